@@ -1,0 +1,177 @@
+"""Annotations as run-time constraints: reading them, testing values, and explaining a miss."""
+
+from __future__ import annotations
+
+import typing
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from operator import index
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeGuard, get_args, get_origin
+
+from .codegen import Code
+from .declarations import fields_of, generic_bases
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
+
+Test = Callable[[Any], bool]
+_Wanted = typing.TypeVar("_Wanted")
+
+
+def _substitute(hint: Any, bindings: dict[Any, Any]) -> Any:
+    if isinstance(hint, typing.TypeVar):
+        return bindings.get(hint, hint)
+    if get_origin(hint) and (parameters := getattr(hint, "__parameters__", ())):
+        return hint[tuple(bindings.get(parameter, parameter) for parameter in parameters)]
+    return hint
+
+
+@cache
+def hints_of(cls: Any) -> dict[str, Any]:
+    """The field annotations of `cls`, in terms of its own type variables."""
+    hints: dict[str, Any] = {}
+    for base, bindings in reversed(generic_bases(cls)):
+        hints |= {name: _substitute(hint, bindings) for name, hint in hints_of(base).items()}
+    annotations, outer, local = vars(cls).get("__declared__", ({}, {}, None))
+    for name, hint in annotations.items():
+        if name in fields_of(cls):
+            hints[name] = eval(hint, outer, local) if isinstance(hint, str) else hint
+    # A value is generic in its `type`, which is a field of few of its subclasses.
+    if variable := vars(cls).get("__type_variable__"):
+        hints["type"] = variable
+    return hints
+
+
+def is_union(hint: Any) -> bool:
+    return get_origin(hint) in (typing.Union, UnionType)
+
+
+def split_annotated(hint: Any) -> tuple[Any, tuple[Any, ...]]:
+    """`Annotated[X, a, b]` gives `X, (a, b)`; any other hint has no extras."""
+    return (hint.__origin__, hint.__metadata__) if get_origin(hint) is Annotated else (hint, ())
+
+
+def split_optional(hint: Any) -> tuple[Any, bool]:
+    """`X | None` gives `X, True`."""
+    if is_union(hint) and NoneType in (options := get_args(hint)):
+        rest: Any = tuple(option for option in options if option is not NoneType)
+        return typing.Union[rest], True  # noqa: UP007
+    return hint, False
+
+
+def item_hint(hint: Any) -> Any:
+    """`X` for `Sequence[X]`, otherwise None."""
+    return get_args(hint)[0] if get_origin(hint) is Sequence else None
+
+
+def class_of(hint: Any) -> Any:
+    """The one class that every match of `hint` is an instance of, otherwise `object`."""
+    hint = split_annotated(hint)[0]
+    if isinstance(hint, typing.TypeVar):
+        return class_of(hint.__bound__ or object)
+    if is_union(hint):
+        first, *rest = map(class_of, get_args(hint))
+        return next(base for base in first.__mro__ if all(issubclass(c, base) for c in rest))
+    origin = get_origin(hint) or hint
+    return origin if isinstance(origin, type) else object
+
+
+def _arguments(hint: Any) -> Iterator[tuple[str, Any]]:
+    """`MemRefType[X]` yields `("element_type", X)`; `Value[X]` yields `("type", X)`."""
+    origin: Any = get_origin(hint)
+    for parameter, argument in zip(getattr(origin, "__parameters__", ()), get_args(hint)):
+        yield from ((name, argument) for name, own in hints_of(origin).items() if own is parameter)
+
+
+def variables(hint: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[Any, tuple[str, ...]]]:
+    """Each type variable in `hint`, with the field names that lead to it."""
+    hint = split_annotated(hint)[0]
+    if isinstance(hint, typing.TypeVar):
+        yield hint, path
+    elif is_union(hint):
+        first, *rest = (list(variables(option, path)) for option in get_args(hint))
+        yield from (found for found in first if all(found in other for other in rest))
+    else:
+        for name, argument in _arguments(hint):
+            yield from variables(argument, (*path, name))
+
+
+def condition(hint: Any, value: str, code: Code) -> str:
+    """A Python expression that says whether `value` meets `hint`."""
+    hint, extras = split_annotated(hint)
+    origin, arguments = get_origin(hint), get_args(hint)
+    if isinstance(hint, typing.TypeVar):
+        parts = [condition(hint.__bound__ or object, value, code)]
+    elif hint in (Any, object):
+        parts = ["True"]
+    elif is_union(hint):
+        parts = [" or ".join(condition(option, value, code) for option in arguments)]
+    elif origin is Literal:
+        parts = [f"{value} in {code.refer(arguments)}"]
+    elif origin is Sequence or (origin is tuple and arguments[-1] is ...):
+        item = code.fresh()
+        each = condition(arguments[0], item, code)
+        parts = [f"isinstance({value}, (tuple, list))", f"all([{each} for {item} in {value}])"]
+    elif origin is tuple:
+        parts = [f"isinstance({value}, tuple)", f"len({value}) == {len(arguments)}"]
+        parts += [condition(item, f"{value}[{i}]", code) for i, item in enumerate(arguments)]
+    else:
+        cls = origin or hint or NoneType
+        parts = [f"isinstance({value}, {code.refer(cls)})"]
+        if hasattr(cls, "holds_for") and not fields_of(cls) and not cls.mnemonic:
+            parts[0] += f" or {code.refer(cls.holds_for)}({value})"  # A trait may be attached.
+        parts += [condition(inner, f"{value}.{name}", code) for name, inner in _arguments(hint)]
+    parts += [f"{code.refer(extra)}({value})" for extra in extras if callable(extra)]
+    return "(" + " and ".join(f"({part})" for part in parts) + ")"
+
+
+@cache
+def test_for(hint: Any) -> Test:
+    code = Code()
+    code.add(f"def test(value): return {condition(hint, 'value', code)}")
+    return code.define("test")
+
+
+def isa(value: object, constraint: TypeForm[_Wanted]) -> TypeGuard[_Wanted]:
+    """`isinstance` that also looks at type arguments, unions and `Annotated` predicates."""
+    return test_for(constraint)(value)
+
+
+def describe(hint: Any) -> str:
+    """`hint` as an error message shows it."""
+    hint, extras = split_annotated(hint)
+    if labels := [extra for extra in extras if isinstance(extra, str)]:
+        return labels[-1]
+    if isinstance(hint, typing.TypeVar):
+        text = describe(hint.__bound__ or object)
+    elif is_union(hint):
+        text = " or ".join(map(describe, get_args(hint)))
+    elif get_origin(hint) is Literal:
+        text = " or ".join(map(repr, get_args(hint)))
+    elif origin := get_origin(hint):
+        text = f"{origin.__name__}[{', '.join(map(describe, get_args(hint)))}]"
+    else:
+        text = "None" if hint is NoneType else getattr(hint, "__name__", str(hint))
+    tests = [getattr(extra, "__name__", "") for extra in extras if callable(extra)]
+    tests = [name.replace("_", " ") for name in tests if name.isidentifier()]
+    return f"{text} ({', '.join(tests)})" if tests else text
+
+
+def frozen(hint: Any, value: str, code: Code) -> str:
+    """Source for `value` as a field stores it: lists become tuples and numbers plain ones."""
+    hint, optional = split_optional(split_annotated(hint)[0])
+    hint = split_annotated(hint)[0]
+    if (inner := item_hint(hint)) is not None:
+        item = code.fresh()
+        each = frozen(inner, item, code)
+        stored = f"tuple({value})" if each == item else f"tuple([{each} for {item} in {value}])"
+    elif get_origin(hint) is tuple:
+        stored = f"tuple({value})"
+    elif hint is int:
+        stored = f"{code.refer(index)}({value})"
+    elif hint is float:
+        stored = f"({value} if isinstance({value}, float) else float({value}))"
+    else:
+        return value
+    return f"(None if {value} is None else {stored})" if optional else stored

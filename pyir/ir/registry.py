@@ -1,0 +1,126 @@
+"""Finds ops, attributes, types and passes by name, importing their module on first use."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Generator, Iterable
+from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .diagnostics import Diagnostic, Severity, emit
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+    from .attributes import Attribute, Type
+    from .operations import Operation
+
+DIALECTS, PASSES = "pyir.dialects", "pyir.passes"
+"""Each names both an entry-point group and the package that holds the bundled members."""
+
+operations: dict[str, type[Operation]] = {}
+attributes: dict[str, type[Attribute]] = {}
+types: dict[str, type[Type]] = {}
+_dialects: dict[str, bool] = {}
+_undo_logs: list[list[Callable[[], object]]] = []
+
+
+def register(table: dict[str, Any], name: str, definition: Any, module: str) -> None:
+    """Enters a definition that `module` made, and with it the dialect that its name starts with."""
+    enter(table, name, definition, module)
+    dialect, dot, _ = name.partition(".")
+    if dot and dialect not in _dialects:
+        enter(_dialects, dialect, True, module)
+
+
+def enter(table: dict[str, Any], name: str, definition: Any, module: str) -> None:
+    shadowed = table.get(name)
+    table[name] = definition
+    undo_later(module, lambda: table.update({name: shadowed}) if shadowed else table.pop(name))
+
+
+def undo_later(module: str, undo: Callable[[], object]) -> None:
+    """Has `temporary_definitions` call `undo`, unless `module` is imported and so stays."""
+    if _undo_logs and module not in sys.modules:
+        _undo_logs[-1].append(undo)
+
+
+@contextmanager
+def temporary_definitions() -> Generator[None]:
+    """Forgets, on leaving, whatever scripts and IRDL files defined meanwhile."""
+    _undo_logs.append([])
+    try:
+        yield
+    finally:
+        for undo in reversed(_undo_logs.pop()):
+            undo()
+
+
+@cache
+def _bundled(group: str) -> frozenset[str]:
+    # Listing a folder spares the 35 ms that importlib.metadata adds to every start.
+    folder = os.path.join(os.path.dirname(os.path.dirname(__file__)), group.partition(".")[2])
+    return frozenset(name.removesuffix(".py") for name in os.listdir(folder) if name[0] not in "_.")
+
+
+@cache
+def _plug_ins(group: str) -> dict[str, EntryPoint]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point for point in entry_points(group=group)}
+
+
+@cache
+def load(group: str, name: str) -> None:
+    """Imports the bundled module or plug-in that provides `name`, if there is one."""
+    if (module := name.replace("-", "_")) in _bundled(group):
+        import_module(f"{group}.{module}")
+    elif point := _plug_ins(group).get(name):
+        try:
+            point.load()
+        except Exception as error:
+            message = f"cannot load plug-in '{name}' ({point.value}): {error!r}"
+            emit(Diagnostic(Severity.WARNING, message))
+
+
+def load_all(group: str) -> None:
+    for name in sorted({*_bundled(group), *_plug_ins(group)}):
+        load(group, name)
+
+
+def _find(table: dict[str, Any], name: str) -> Any:
+    if name not in table:
+        load(DIALECTS, name.partition(".")[0])
+    return table.get(name)
+
+
+def find_operation(name: str) -> type[Operation] | None:
+    return _find(operations, name)
+
+
+def find_attribute(name: str) -> type[Attribute] | None:
+    return _find(attributes, name)
+
+
+def find_type(name: str) -> type[Type] | None:
+    return _find(types, name)
+
+
+def is_registered_dialect(name: str) -> bool:
+    return bool(_find(_dialects, name))
+
+
+def dialect_names() -> list[str]:
+    load_all(DIALECTS)
+    return sorted(_dialects)
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A suggestion to append to an error message, or nothing."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(name[:200], sorted(known), n=1, cutoff=0.75)
+    return f"; did you mean '{close[0]}'?" if close else ""
