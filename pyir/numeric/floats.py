@@ -27,6 +27,8 @@ def first_nan(*operands: Float) -> Float | None:
 
 def _with_sign(a: Float, negative: bool) -> Float:
     format = a.format
+    if negative and not format.has_sign:
+        return format.nan
     magnitude = a.bits & ~format.sign_bit
     if not magnitude and not format.has_negative_zero:
         return a  # Here the sign bit tells NaN from zero.

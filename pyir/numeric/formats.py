@@ -226,8 +226,8 @@ class FloatFormat:
     def round(self, value: float, rounding: Rounding = Rounding.NEAREST_EVEN) -> Float:
         """Round an int, a float or a `Float` of any format to this format, in one step.
 
-        A NaN from another format is quieted and keeps what fits of its payload. A format without a
-        sign takes the magnitude.
+        A NaN from another format is quieted and keeps what fits of its payload. A negative number
+        becomes NaN in a format without a sign.
         """
         if isinstance(value, Float):
             if value.format is self:
@@ -259,6 +259,8 @@ class FloatFormat:
         """Round `magnitude * 2**exponent`, with the given sign, to this format."""
         bits = 0
         if magnitude:
+            if negative and not self.has_sign:
+                return self.nan
             binade = exponent + magnitude.bit_length() - self.precision - self._lowest_exponent
             if binade < 0:
                 binade = 0

@@ -28,16 +28,19 @@ def spell_float(value: Float) -> str:
         significand, exponent = format.split(value.bits)
         if not significand:
             return sign + "0.000000e+00"
+        is_wide = format.width > F64.width
         whole, scale = _exact_decimal(abs(significand), exponent)
 
         digits, power = _leading_digits(whole, scale, _SHORT_DIGITS)
         text = f"{sign}{digits[0]}.{digits[1:]:0<6}e{power:+03}"
-        if read_float(text, format).bits == value.bits:
+        if read_float(text, format).bits == value.bits and (
+            not is_wide or _read_exactly(*_split_decimal(text), format).bits == value.bits
+        ):
             return text
 
         text = sign + _spell_in_full(whole, scale, 2 + format.precision * 59 // 196)
         # Without a point it would be an integer literal.
-        if "." in text and (format.width <= 64 or read_float(text, format).bits == value.bits):
+        if "." in text and (not is_wide or read_float(text, format).bits == value.bits):
             return text
     return f"0x{value.bits:X}"
 
@@ -101,22 +104,28 @@ def read_float(text: str, format: FloatFormat) -> Float:
     those formats survive printing and reading.
     """
     double = float(text)
-    if format.width <= F64.width:
-        return format.round(double)
+    if format.width > F64.width:
+        negative, digits, power = _split_decimal(text)
+        if len(digits) > _DOUBLE_DIGITS or (digits and abs(double) in (0, math.inf)):
+            return _read_exactly(negative, digits, power, format)
+    return format.round(double)
 
+
+def _split_decimal(text: str) -> tuple[bool, str, int]:
+    """The sign, significant digits and power of a literal that is `0.digits * 10**power`."""
     mantissa, _, exponent = text.lower().lstrip("+-").partition("e")
     whole, _, fraction = mantissa.partition(".")
     digits = (whole + fraction).lstrip("0")
     power = read_integer(exponent or "0") - len(fraction) + len(digits)
-    digits = digits.rstrip("0")
-    if not digits or (len(digits) <= _DOUBLE_DIGITS and 0 < abs(double) < math.inf):
-        return format.round(double)
+    return text[0] == "-", digits.rstrip("0"), power
 
+
+def _read_exactly(negative: bool, digits: str, power: int, format: FloatFormat) -> Float:
     if len(digits) > _DECISIVE_DIGITS:
         digits = digits[:_DECISIVE_DIGITS] + "1"
     scale = max(-_DECISIVE_EXPONENT, min(power, _DECISIVE_EXPONENT)) - len(digits)
     dividend = read_integer(digits) * _power_of_five(max(scale, 0))
-    return format.round_quotient(text[0] == "-", dividend, _power_of_five(max(-scale, 0)), scale)
+    return format.round_quotient(negative, dividend, _power_of_five(max(-scale, 0)), scale)
 
 
 def spell_integer(value: int) -> str:
