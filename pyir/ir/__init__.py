@@ -1,8 +1,52 @@
+"""The IR, and the machinery that turns annotations into classes."""
+
 from .attributes import Attribute, Type
-from .constraints import isa
-from .declarations import field
-from .diagnostics import DiagnosticError, VerifyError, require
+from .blocks import Block, Region, erase_blocks, symbol_name
+from .builder import Builder
+from .constraints import Exactly, isa
+from .declarations import EMPTY, INFERRED, field, result
+from .diagnostics import Diagnostic, DiagnosticError, Severity, VerifyError, require
+from .dominance import Dominance
+from .effects import Effect, EffectKind
+from .listeners import Listener
 from .locations import CallSiteLoc, FileLineColLoc, FusedLoc, Location, NameLoc, UnknownLoc
+from .operations import ErasedError, Op, Operation
 from .source import Source
-from .symbol_refs import SymbolRefAttr
+from .symbol_refs import SymbolRef, SymbolRefAttr
+from .symbols import Symbol, SymbolTable, SymbolUser, lookup_symbol, symbol_references
+from .traits import (
+    Commutative,
+    GraphRegions,
+    HasParent,
+    IsolatedFromAbove,
+    Loop,
+    NoMemoryEffect,
+    NoTerminator,
+    Pure,
+    RecursiveEffects,
+    RecursivelyPure,
+    ReturnLike,
+    SingleBlock,
+    Terminator,
+    all_effects,
+    ensure_terminator,
+    is_dead,
+    is_effect_free,
+    is_removable,
+)
 from .typing import KW_ONLY, TypeVar
+from .unregistered import UnregisteredOp
+from .values import Argument, Result, T, Use, Value, types_of
+
+__all__ = [
+    "EMPTY", "INFERRED", "KW_ONLY", "Argument", "Attribute", "Block", "Builder", "CallSiteLoc",
+    "Commutative", "Diagnostic", "DiagnosticError", "Dominance", "Effect", "EffectKind",
+    "ErasedError", "Exactly", "FileLineColLoc", "FusedLoc", "GraphRegions", "HasParent",
+    "IsolatedFromAbove", "Listener", "Location", "Loop", "NameLoc", "NoMemoryEffect",
+    "NoTerminator", "Op", "Operation", "Pure", "RecursiveEffects", "RecursivelyPure", "Region",
+    "Result", "ReturnLike", "Severity", "SingleBlock", "Source", "Symbol", "SymbolRef",
+    "SymbolRefAttr", "SymbolTable", "SymbolUser", "T", "Terminator", "Type", "TypeVar",
+    "UnknownLoc", "UnregisteredOp", "Use", "Value", "VerifyError", "all_effects",
+    "ensure_terminator", "erase_blocks", "field", "is_dead", "is_effect_free", "is_removable",
+    "isa", "lookup_symbol", "require", "result", "symbol_name", "symbol_references", "types_of",
+]  # fmt: skip

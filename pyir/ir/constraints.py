@@ -19,6 +19,26 @@ Test = Callable[[Any], bool]
 _Wanted = typing.TypeVar("_Wanted")
 
 
+class Exactly:
+    """`Annotated[IntegerType, Exactly(i1)]` admits one type, which syntax may then leave out."""
+
+    def __init__(self, only: object) -> None:
+        self.only = only
+
+    def __call__(self, value: object) -> bool:
+        return value is self.only
+
+
+def sole_member(hint: Any) -> Any:
+    """The only type that meets `hint`, or None if there are several."""
+    hint, extras = split_annotated(hint)
+    for extra in extras:
+        if isinstance(extra, Exactly):
+            return extra.only
+    is_singleton = isinstance(hint, type) and getattr(hint, "mnemonic", "") and not fields_of(hint)
+    return hint() if is_singleton else None
+
+
 def _substitute(hint: Any, bindings: dict[Any, Any]) -> Any:
     if isinstance(hint, typing.TypeVar):
         return bindings.get(hint, hint)
@@ -141,8 +161,9 @@ def isa(value: object, constraint: TypeForm[_Wanted]) -> TypeGuard[_Wanted]:
 def describe(hint: Any) -> str:
     """`hint` as an error message shows it."""
     hint, extras = split_annotated(hint)
-    if labels := [extra for extra in extras if isinstance(extra, str)]:
-        return labels[-1]
+    for extra in reversed(extras):
+        if isinstance(extra, (str, Exactly)):
+            return extra if isinstance(extra, str) else str(extra.only)
     if isinstance(hint, typing.TypeVar):
         text = describe(hint.__bound__ or object)
     elif is_union(hint):

@@ -13,6 +13,11 @@ REQUIRED: Any = object()
 INFERRED: Any = object()
 """The default of a `type` or `result_types` field that the caller may leave to inference."""
 
+EMPTY: Any = object()
+"""The default of a region field: a new region without blocks."""
+
+UNNAMED_RESULTS = "_results"
+
 
 class FieldOptions:
     """What a class body says about a field, apart from its annotation."""
@@ -93,10 +98,13 @@ class _Declared(type):
         fields |= own
         if "__slots__" not in body:
             # Abstract ops hold no storage, so that traits with fields can be combined freely.
-            abstract = "name" not in options and any(hasattr(b, "operands") for b in bases)
+            abstract = "name" not in options and any(hasattr(b, "prev_op") for b in bases)
+            stored = [] if abstract else list(fields)
+            if "result_types" in stored:
+                stored.append(UNNAMED_RESULTS)
             body["__slots__"] = [
                 name
-                for name in (() if abstract else fields)
+                for name in stored
                 if name not in body and not any(hasattr(base, name) for base in bases)
             ]
         body.setdefault("__match_args__", tuple(n for n, f in fields.items() if f.positional))
@@ -113,11 +121,9 @@ def _defining_scopes() -> tuple[dict[str, Any], dict[str, Any] | None]:
 
 
 if TYPE_CHECKING:  # mypy stops checking class keywords once it sees a metaclass.
-    from builtins import type as Declared
+    Declared = type
 else:
     Declared = _Declared
-
-__all__ = ["INFERRED", "REQUIRED", "Declared", "FieldOptions", "field", "result"]
 
 
 def fields_of(cls: type) -> dict[str, FieldOptions]:

@@ -1,0 +1,115 @@
+"""Checks an op against its declaration. What depends only on types is checked once per signature."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from .attributes import Attribute
+from .codegen import Code
+from .constraints import condition, describe, test_for
+from .declarations import own_methods
+from .diagnostics import VerifyError
+from .schema import Arity, Field, Kind, Schema
+from .values import Value
+
+
+def _subjects(op: Any, field: Field) -> Iterable[Any]:
+    """What the hint of `field` constrains: a property's value, or the type of each value."""
+    if field.kind is Kind.PROPERTY:
+        return (getattr(op, field.name),)
+    members = field.members(op) if field.arity is not Arity.ONE else [_sole(op, field)]
+    for member in members:
+        if not isinstance(member, Value):
+            raise VerifyError(f"operand '{field.mlir_name}' must be a value, not {member!r}")
+    return [member.type for member in members]
+
+
+def _sole(op: Any, field: Field) -> Any:
+    return op if field.is_self else getattr(op, field.name)
+
+
+def _show(subject: object) -> str:
+    return f"'{subject}'" if isinstance(subject, Attribute) else repr(subject)
+
+
+def check_fields(op: Any, fields: Iterable[Field]) -> None:
+    """Raises at the first field that misses its constraint, or disagrees on a type variable."""
+    bound: dict[Any, tuple[Field, object]] = {}
+    mismatch = None
+    for field in fields:
+        for subject in _subjects(op, field):
+            if not test_for(field.hint)(subject):
+                what = f"{field.kind.name.lower()} '{field.mlir_name}'"
+                raise VerifyError(f"{what} must be {describe(field.hint)}, not {_show(subject)}")
+            for variable, path in field.variables if subject is not None else ():
+                part = subject
+                for name in path:
+                    part = getattr(part, name)
+                first, wanted = bound.setdefault(variable, (field, part))
+                if part is not wanted and not mismatch:
+                    mismatch = (
+                        f"requires the same type for '{first.mlir_name}' and "
+                        f"'{field.mlir_name}', not {_show(wanted)} and {_show(part)}"
+                    )
+    if mismatch:
+        raise VerifyError(mismatch)
+
+
+def check_inferred_types(op: Any) -> None:
+    inferred = [op.infer_type()] if hasattr(op, "infer_type") else list(op.infer_types())
+    actual = op.result_types
+    if len(inferred) != len(actual) or not all(map(op.accepts_type, inferred, actual)):
+        wanted, found = (", ".join(map(_show, types)) or "none" for types in (inferred, actual))
+        raise VerifyError(f"has result type {found}, but the inferred type is {wanted}")
+
+
+def _check_successors(op: Any) -> None:
+    for position, block in enumerate(op.successors):
+        passed = op.successor_operands(position)
+        if passed is None:
+            continue
+        if len(passed) != len(block.arguments):
+            raise VerifyError(
+                f"passes {len(passed)} operands to successor #{position}, "
+                f"which takes {len(block.arguments)}"
+            )
+        for value, argument in zip(passed, block.arguments):
+            if value.type is not argument.type:
+                raise VerifyError(
+                    f"passes '{value.type}' for argument #{argument.index} of successor "
+                    f"#{position}, which is '{argument.type}'"
+                )
+
+
+def compile_verify(schema: Schema) -> Callable[[Any, set[object]], None]:
+    """The op's verifier, short of its regions. `seen` holds the signatures found valid so far."""
+    cls = schema.cls
+    typed = [*schema.properties, *schema.operands, *schema.results]
+    once = list(own_methods(cls, "check_types", object)[1:])
+    always = list(own_methods(cls, "check", object)[1:])
+    if schema.infers and not schema.regions:
+        once.append(check_inferred_types)
+    if schema.successors:
+        always.insert(0, _check_successors)
+    code = Code(_check_fields=check_fields, _typed=typed)
+    key = ["self.__class__", *(field.types("self") for field in typed[len(schema.properties) :])]
+    with code.under("def verify(self, seen):"):
+        for field in schema.properties:
+            stored = f"self.{field.name}"
+            paths = [".".join((stored, *path)) for _, path in field.variables]
+            # A constant's value is nearly always new, and only its type is of interest.
+            if once and not (paths and field.arity is Arity.ONE):
+                key.append(stored)
+            else:
+                code.add(f"if not {condition(field.hint, stored, code)}:")
+                code.add(" _check_fields(self, _typed)")
+                key += [f"{stored} is None or {path}" for path in paths]
+        code.add(f"try: key = ({', '.join(key)},); known = key in seen")
+        code.add("except (AttributeError, TypeError): _check_fields(self, _typed); raise")
+        with code.under("if not known:"):
+            code.add("_check_fields(self, _typed)")
+            code.extend(f"{code.refer(check)}(self)" for check in once)
+            code.add("seen.add(key)")
+        code.extend(f"{code.refer(check)}(self)" for check in always)
+    return code.define("verify")
