@@ -12,32 +12,38 @@ from collections.abc import Callable
 from pyir.numeric.floats import first_nan
 from pyir.numeric.formats import F64, Float
 
+# C leaves the sign of a domain error's NaN open. These follow mlir-opt on x86-64 Linux everywhere.
+_NEGATIVE_NAN = -math.nan
 
-def _evaluate(function: Callable[..., float], *operands: Float) -> Float | None:
+
+def _evaluate(
+    function: Callable[..., float], *operands: Float, invalid: float = math.nan
+) -> Float | None:
     format = operands[0].format
     if format.width > F64.width:
         return None
     try:
         result = function(*map(float, operands))
     except ValueError:
-        result = math.nan
+        result = invalid
     except OverflowError:
         result = math.inf
-    if math.isnan(result):
-        nan = first_nan(*operands)
-        return format.nan if nan is None else nan
+    if math.isnan(result) and (nan := first_nan(*operands)) is not None:
+        return nan
     return format.round(result)
 
 
 def _unary(
-    function: Callable[[float], float], poles: dict[float, float] | None = None
+    function: Callable[[float], float],
+    poles: dict[float, float] | None = None,
+    invalid: float = math.nan,
 ) -> Callable[[Float], Float | None]:
     """Lift a function of doubles. Python raises at poles, so their values are given apart."""
 
     def with_poles(x: float) -> float:
         return poles[x] if poles and x in poles else function(x)
 
-    return lambda a: _evaluate(with_poles, a)
+    return lambda a: _evaluate(with_poles, a, invalid=invalid)
 
 
 def _sinh(x: float) -> float:
@@ -58,7 +64,7 @@ def _logistic(x: float) -> float:
 
 def _pow(x: float, y: float) -> float:
     if x < 0 and math.isfinite(x) and math.isfinite(y) and not y.is_integer():
-        return math.nan
+        return _NEGATIVE_NAN
     try:
         return math.pow(x, y)
     except (ValueError, OverflowError):
@@ -72,9 +78,9 @@ log = _unary(math.log, {0: -math.inf})
 log2 = _unary(math.log2, {0: -math.inf})
 log10 = _unary(math.log10, {0: -math.inf})
 log1p = _unary(math.log1p, {-1: -math.inf})
-sin = _unary(math.sin)
-cos = _unary(math.cos)
-tan = _unary(math.tan)
+sin = _unary(math.sin, invalid=_NEGATIVE_NAN)
+cos = _unary(math.cos, invalid=_NEGATIVE_NAN)
+tan = _unary(math.tan, invalid=_NEGATIVE_NAN)
 asin = _unary(math.asin)
 acos = _unary(math.acos)
 atan = _unary(math.atan)
@@ -82,8 +88,8 @@ sinh = _unary(_sinh)
 cosh = _unary(math.cosh)
 tanh = _unary(math.tanh)
 asinh = _unary(math.asinh)
-acosh = _unary(math.acosh)
-atanh = _unary(math.atanh, {-1: -math.inf, 1: math.inf})
+acosh = _unary(math.acosh, invalid=_NEGATIVE_NAN)
+atanh = _unary(math.atanh, {-1: -math.inf, 1: math.inf}, invalid=_NEGATIVE_NAN)
 erf = _unary(math.erf)
 erfc = _unary(math.erfc)
 cbrt = _unary(math.cbrt)

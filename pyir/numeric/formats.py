@@ -309,11 +309,14 @@ class FloatFormat:
         return bytes(data)
 
     def _pack_doubles(self, values: list[float]) -> bytes:
-        # Narrow formats repeat values, so round each once. Bits as keys tell 0.0 from -0.0.
-        keys = memoryview(struct.pack(f"{len(values)}d", *values)).cast("Q").tolist()
+        # Past two spare bits it only matters whether any bit is set. Folding those into one leaves
+        # few distinct doubles for a narrow format, and each is rounded once.
+        tail = (1 << max(F64.precision - self.precision - 2, 0)) - 1
+        doubles = memoryview(struct.pack(f"{len(values)}d", *values)).cast("Q")
+        keys = [(bits | (bits & tail) + tail) & ~tail for bits in doubles]
         encodings = {
-            key: self.round(value).bits.to_bytes(self.byte_width, "little")
-            for key, value in dict(zip(keys, values, strict=True)).items()
+            key: self.round(F64.from_bits(key)).bits.to_bytes(self.byte_width, "little")
+            for key in set(keys)
         }
         return b"".join(map(encodings.__getitem__, keys))
 
@@ -364,7 +367,8 @@ class _HostFormat(FloatFormat):
         try:
             return struct.pack(f"<{len(values)}{self._code}", *values)
         except OverflowError:
-            return super()._pack_doubles(values)
+            limit = float(self.largest)
+            return self._pack_doubles([self.round(v) if abs(v) > limit else v for v in values])
 
 
 F4E2M1FN = FloatFormat("f4E2M1FN", 2, 2, has_infinity=False, has_nan=False)
