@@ -1,0 +1,18 @@
+"""What can be chosen about printed IR."""
+
+from typing import NamedTuple
+
+
+class PrintOptions(NamedTuple):
+    generic: bool = False
+    """Print every op in the generic form."""
+    debuginfo: bool = False
+    """Print locations."""
+    local_scope: bool = False
+    """Print no aliases and no resources: nothing outside the op itself."""
+    keep_names: bool = False
+    """Keep the names that the source gave to values and blocks."""
+    elide_elements_above: int | None = None
+    """Leave out the data of constants that have more elements than this."""
+    hex_elements_above: int | None = 100
+    """Print dense constants that have more elements than this as one hex string."""
