@@ -10,7 +10,7 @@ from .dominance import Dominance
 from .effects import Effect, EffectKind
 from .listeners import Listener
 from .locations import CallSiteLoc, FileLineColLoc, FusedLoc, Location, NameLoc, UnknownLoc
-from .operations import ErasedError, Op, Operation
+from .operations import ErasedError, Op, Operation, erase_together
 from .source import Source
 from .symbol_refs import SymbolRef, SymbolRefAttr
 from .symbols import Symbol, SymbolTable, SymbolUser, lookup_symbol, symbol_references
@@ -47,6 +47,7 @@ __all__ = [
     "Result", "ReturnLike", "Severity", "SingleBlock", "Source", "Symbol", "SymbolRef",
     "SymbolRefAttr", "SymbolTable", "SymbolUser", "T", "Terminator", "Type", "TypeVar",
     "UnknownLoc", "UnregisteredOp", "Use", "Value", "VerifyError", "all_effects",
-    "ensure_terminator", "erase_blocks", "field", "is_dead", "is_effect_free", "is_removable",
-    "isa", "lookup_symbol", "require", "result", "symbol_name", "symbol_references", "types_of",
+    "ensure_terminator", "erase_blocks", "erase_together", "field", "is_dead", "is_effect_free",
+    "is_removable", "isa", "lookup_symbol", "require", "result", "symbol_name", "symbol_references",
+    "types_of",
 ]  # fmt: skip

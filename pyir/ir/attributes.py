@@ -112,10 +112,10 @@ class Attribute(metaclass=Declared):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        """Reads what follows the mnemonic. Override, with `format`, where no format string fits."""
+        """Reads what follows the mnemonic. Override, with `spell`, where no format string fits."""
         return parser.declared_attribute(cls)
 
-    def format(self, printer: Printer) -> str:
+    def spell(self, printer: Printer) -> str:
         return printer.declared_attribute(self)
 
     @classmethod

@@ -296,20 +296,11 @@ class Block:
 
 def erase_blocks(blocks: Sequence[Block]) -> None:
     """Destroys blocks that may refer to each other, but that nothing else refers to."""
-    from .operations import destroy
+    from .operations import erase_together
 
-    ops = [op for block in blocks for op in block.ops]
-    doomed = nested_ops(ops, False)
-    inside = set(doomed)
-    used = [*blocks, *(a for b in blocks for a in b.arguments), *(r for o in ops for r in o.results)]
-    for user in (user for each in used for user in each.users if user not in inside):
-        raise user.error("still refers to a block that is being erased, or to one of its values")
-    for listener in listeners():
-        for op in reversed(ops):
-            listener.removing(op)
-    destroy(doomed)
+    arguments = [argument for block in blocks for argument in block.arguments]
+    erase_together([op for block in blocks for op in block.ops], also=[*blocks, *arguments])
     for block in blocks:
-        block.first_op = block.last_op = block._symbols = None
         if block.region:
             block.region.remove(block)
 

@@ -7,6 +7,10 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import contextmanager
 from contextvars import ContextVar
 from enum import Enum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .operations import Operation
 
 _EXCERPT_WIDTH = 200
 
@@ -91,6 +95,8 @@ class DiagnosticError(Exception):
 
 class VerifyError(DiagnosticError):
     """IR that breaks its declaration. Raise it with a bare message; the verifier adds the place."""
+
+    op: Operation | None = None
 
 
 def require(holds: object, message: str) -> None:

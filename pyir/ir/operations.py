@@ -3,7 +3,15 @@
 # pyright: reportPrivateUsage=false
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import (
+    Callable,
+    Hashable,
+    Iterable,
+    Iterator,
+    Mapping,
+    MutableMapping,
+    Sequence,
+)
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform, overload
 
@@ -110,10 +118,10 @@ class Operation(Located, metaclass=Declared):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        """Reads what follows the name. Override, with `format`, where no format string fits."""
+        """Reads what follows the name. Override, with `spell`, where no format string fits."""
         raise parser.error(f"'{cls.name}' has no custom syntax; write it in the generic form")
 
-    def format(self, printer: Printer) -> str | None:
+    def spell(self, printer: Printer) -> str | None:
         """The text that follows the name, or None to have the op printed in the generic form."""
         return None
 
@@ -310,7 +318,7 @@ class Operation(Located, metaclass=Declared):
         if self.block:
             self.detach()
         if self.regions:
-            destroy(nested_ops([self], False))
+            _destroy(nested_ops([self], False))
         else:
             self.__class__ = _erased(self.__class__)
 
@@ -366,7 +374,9 @@ class Operation(Located, metaclass=Declared):
 
     def error(self, message: str) -> VerifyError:
         """An error at this op, to raise."""
-        return VerifyError(self.diagnostic(Severity.ERROR, f"'{self.name}' op {message}"))
+        error = VerifyError(self.diagnostic(Severity.ERROR, f"'{self.name}' op {message}"))
+        error.op = self
+        return error
 
     def warning(self, message: str) -> None:
         emit(self.diagnostic(Severity.WARNING, message))
@@ -423,7 +433,7 @@ class _Attributes(MutableMapping[str, Attribute]):
     def __setitem__(self, name: str, value: Attribute) -> None:
         if not isinstance(value, Attribute):  # pyright: ignore[reportUnnecessaryIsInstance]
             raise TypeError(f"attribute '{name}' must be an Attribute, not {value!r}")
-        if any(field.mlir_name == name for field in self._op.schema.properties):
+        if name in self._op.schema.stored_names:
             raise KeyError(f"'{name}' is a property of '{self._op.name}'; set it with update()")
         self._store({**self, name: value})
 
@@ -461,7 +471,19 @@ def _erased(cls: Any) -> Any:
     return make(cls.__name__, (cls,), {**body, "__slots__": (), "is_erased": True})
 
 
-def destroy(ops: Sequence[Operation]) -> None:
+def erase_together(ops: Sequence[Operation], also: Iterable[Value | Block] = ()) -> None:
+    """Erases ops that may use each other. Nothing else may use them, or anything in `also`."""
+    doomed = nested_ops(list(ops), False)
+    inside = set(doomed)
+    for used in (*also, *(value for op in ops for value in op.results)):
+        for user in (user for user in used.users if user not in inside):
+            raise user.error("still uses a value or block that is being erased")
+    for op in reversed(ops):
+        op.detach()
+    _destroy(doomed)
+
+
+def _destroy(ops: Sequence[Operation]) -> None:
     """Marks ops that are leaving together as erased, and has their operands forget them."""
     for op in ops:
         if op.block:

@@ -28,11 +28,19 @@ class Located:
         return FileLineColLoc(origin.name, line, column)
 
     @property
+    def source(self) -> Source | None:
+        """The text that this was read from, unless it has since been given another location."""
+        return self._origin if isinstance(self._origin, Source) else None
+
+    @property
     def has_location(self) -> bool:
         return self._origin is not None
 
     def set_location(self, location: Location) -> None:
         self._origin = location
+
+    def set_source(self, source: Source, offset: int) -> None:
+        self._origin, self._offset = source, offset
 
     def copy_location(self, other: Located) -> None:
         origin = self._origin = other._origin
@@ -50,8 +58,7 @@ class Located:
     def diagnostic(self, severity: Severity, message: str) -> Diagnostic:
         """A message at this place, with a note at the `loc(...)` that the file gives for it."""
         found = Diagnostic(severity, message, self.position)
-        origin = self._origin
-        given = origin.locations.get(self._offset) if isinstance(origin, Source) else None
-        if given and (position := given.position()):
+        given = self.source and self.source.locations.get(self._offset)
+        if given and (position := given.position()) and position.line:
             found.notes.append(Diagnostic(Severity.NOTE, "it comes from here", position))
         return found

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any, get_args
 
-from .attributes import Type
+from .attributes import Type, exact_key
 from .codegen import Code
 from .constraints import (
     class_of,
@@ -26,10 +26,10 @@ from .values import Value
 
 class Kind(Enum):
     OPERAND = auto()
-    RESULT = auto()
-    PROPERTY = auto()
-    REGION = auto()
     SUCCESSOR = auto()
+    REGION = auto()
+    PROPERTY = auto()
+    RESULT = auto()
 
 
 class Arity(Enum):
@@ -81,6 +81,21 @@ class Field:
             return self.default
         return () if self.arity in (Arity.MANY, Arity.NESTED) else None
 
+    @property
+    def may_be_empty(self) -> bool:
+        return item_hint(split_annotated(self.hint)[0]) is not None
+
+    def is_default(self, value: object) -> bool:
+        """Whether custom syntax leaves out this property when it holds `value`."""
+        if value is None:
+            return True
+        key = exact_key(value)
+        return key == exact_key(self.default) or key == exact_key(self.options.implied)
+
+    @cached_property
+    def needs_freezing(self) -> bool:
+        return "tuple(" in frozen(self.annotation, "value", Code())
+
     @cached_property
     def variables(self) -> list[tuple[Any, tuple[str, ...]]]:
         """Each type variable in the hint, with the field names that lead to it."""
@@ -117,7 +132,7 @@ class Field:
 
     def mapped(self, stored: str, each: str) -> str:
         """Source for `stored` with every member put through the template `each`."""
-        many = "tuple([{} for _m in {{}}])".format(each.format("_m"))  # noqa: UP032
+        many = "tuple([{} for _m in {{}}])".format(each.format("_m"))
         match self.arity:
             case Arity.ONE:
                 return each.format(stored)
@@ -131,6 +146,12 @@ class Field:
     def types(self, op: str) -> str:
         """Source for the types of this value field of `op`, in the field's own shape."""
         return f"{op}.type" if self.is_self else self.mapped(f"{op}.{self.name}", "{}.type")
+
+    def spread_types(self, op: str) -> str:
+        """Source for those types, flat, within a tuple display."""
+        if self.arity is Arity.MANY:
+            return f"*[_m.type for _m in {op}.{self.name}]"
+        return self.spread(self.types(op))
 
 
 class Schema:
@@ -151,12 +172,14 @@ class Schema:
         elif self.type_field and not self.of_kind(Kind.RESULT):
             each = item_hint(split_annotated(hints["result_types"])[0])
             self._add_result(UNNAMED_RESULTS, "results", Sequence[Value[each]])
+        self.fields.sort(key=lambda field: field.kind.value)
         self.operands = self.of_kind(Kind.OPERAND)
         self.results = self.of_kind(Kind.RESULT)
         self.properties = self.of_kind(Kind.PROPERTY)
         self.regions = self.of_kind(Kind.REGION)
         self.successors = self.of_kind(Kind.SUCCESSOR)
         self.by_name = {f.mlir_name: f for f in self.fields} | {f.name: f for f in self.fields}
+        self.stored_names = {field.mlir_name: field for field in self.properties}
         self.infers = hasattr(cls, "infer_type") or hasattr(cls, "infer_types")
 
     def _add_result(self, name: str, mlir_name: str, annotation: Any) -> Field:

@@ -96,4 +96,6 @@ def symbol_references(op: Operation) -> Iterator[SymbolRefAttr]:
         else:
             others.append(value)
     if others:
-        yield from (found for found in attributes_within(others) if isinstance(found, SymbolRefAttr))
+        yield from (
+            found for found in attributes_within(others) if isinstance(found, SymbolRefAttr)
+        )

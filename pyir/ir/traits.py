@@ -124,7 +124,9 @@ def is_removable(op: Operation) -> bool:
     if not effects:
         return effects is not None
     allocated = {value for kind, value in effects if kind is EffectKind.ALLOCATE}
-    private = {value for value in allocated if value and value.producer and op.contains(value.producer)}
+    private = {
+        value for value in allocated if value and value.producer and op.contains(value.producer)
+    }
     return all(kind is EffectKind.READ or value in private for kind, value in effects)
 
 

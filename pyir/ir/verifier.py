@@ -9,7 +9,7 @@ from typing import Any
 
 from .blocks import Block
 from .declarations import own_methods
-from .diagnostics import Diagnostic, DiagnosticError, VerifyError
+from .diagnostics import DiagnosticError, VerifyError
 from .dominance import Dominance
 from .limits import MAX_NESTING, large_work
 from .operations import Operation
@@ -36,7 +36,7 @@ def verify_alone(op: Operation, seen: set[object] | None = None) -> None:
 def locate(error: DiagnosticError, op: Operation) -> DiagnosticError:
     """Places an error that was raised with a bare message at `op`."""
     first = error.diagnostics[0]
-    if first.position is not None or first.message.startswith("'") and "' op " in first.message:
+    if first.position or (isinstance(error, VerifyError) and error.op):
         return error
     placed = op.error(first.message)
     placed.diagnostics[0].notes += first.notes
@@ -93,14 +93,15 @@ class _Scope:
             while block:
                 self._block(block, op, isolated)
                 block = block.next_block
-        errors: list[Diagnostic] = []
+        errors: list[DiagnosticError] = []
         for child in isolated:
             try:
                 _Scope(child, self.seen, self.symbol_users, self.depth).run()
             except DiagnosticError as error:
-                errors += error.diagnostics
+                errors.append(error)
         if errors:
-            raise VerifyError(*errors)
+            errors[0].diagnostics += [each for later in errors[1:] for each in later.diagnostics]
+            raise errors[0]
         culprit = op
         try:
             for check in _late_checks(op.__class__):

@@ -10,8 +10,8 @@ class PrintOptions(NamedTuple):
     """Print locations."""
     local_scope: bool = False
     """Print no aliases and no resources: nothing outside the op itself."""
-    keep_names: bool = False
-    """Keep the names that the source gave to values and blocks."""
+    keep_names: bool = True
+    """Use the `name_hint` of values and blocks, which parsing with `keep_names` sets."""
     elide_elements_above: int | None = None
     """Leave out the data of constants that have more elements than this."""
     hex_elements_above: int | None = 100

@@ -8,7 +8,7 @@ from math import prod
 from typing import Annotated, Any, ClassVar, Generic, TypeAlias
 
 from pyir import numeric
-from pyir.ir import KW_ONLY, Attribute, Type, TypeVar, VerifyError, require
+from pyir.ir import KW_ONLY, Attribute, Exactly, Type, TypeVar, VerifyError, require
 
 DYNAMIC = -1
 """The size that is written `?`."""
@@ -77,7 +77,7 @@ class NoneType(Type, name="none"): ...
 
 
 class FloatType(TensorElement, MemRefElement, VectorElement):
-    format: ClassVar[numeric.FloatFormat]  # pyright: ignore[reportIncompatibleMethodOverride]
+    format: ClassVar[numeric.FloatFormat]
 
     @property
     def width(self) -> int:
@@ -308,15 +308,11 @@ def is_signless(type: IntegerType) -> bool:
     return type.signedness is Signedness.SIGNLESS
 
 
-def is_i1(type: IntegerType) -> bool:
-    return type is i1
-
-
 i1, i8, i16, i32, i64 = (IntegerType(width) for width in (1, 8, 16, 32, 64))
 f16, bf16, f32, f64 = Float16Type(), BFloat16Type(), Float32Type(), Float64Type()
 index = IndexType()
 
-Bool: TypeAlias = Annotated[IntegerType, is_i1, "i1"]
+Bool: TypeAlias = Annotated[IntegerType, Exactly(i1)]
 SignlessInteger: TypeAlias = Annotated[IntegerType, is_signless, "a signless integer"]
 Signless: TypeAlias = SignlessInteger | IndexType
 BoolLike: TypeAlias = Bool | ValueSemantics[Bool]

@@ -1,0 +1,126 @@
+"""Reads the generic form: `"name"(operands)[successors] <{properties}> (regions) {...} : type`."""
+
+# pyright: reportPrivateUsage=false
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Any
+
+from pyir.dialects.builtin import DictionaryAttr
+from pyir.dialects.builtin.properties import OPERAND_SIZES, RESULT_SIZES, size_names, sort_entries
+from pyir.ir import Attribute, Operation, Type, UnregisteredOp, Value, VerifyError
+from pyir.ir.schema import Arity, Schema
+
+from .format_compiler import STRETCH, VALUE_NAME, VALUE_NAMES, split_names
+
+if TYPE_CHECKING:
+    from .operations import Parser
+
+# Most ops have one or two operands, and splitting a list costs more than the regex itself.
+_OPERANDS = re.compile(
+    rf"\s*+\(\s*+(?:({VALUE_NAME})(?:\s*+,\s*+({VALUE_NAME}))?|({VALUE_NAMES}))\s*+\){STRETCH}",
+    re.ASCII,
+).match
+_Divide = Callable[[Sequence[Value]], Sequence[Any]]
+
+
+class _Rest:
+    """All that follows an op's operand names, in the form that `assemble` takes."""
+
+    __slots__ = ("attributes", "divide", "fields", "length", "types")
+
+    def __init__(self, parser: Parser, cls: type[Operation], count: int) -> None:
+        schema, start = cls.schema, parser.pos
+        successors = parser.delimited("[", "]", parser.successor) if parser.peek("[") else []
+        properties = None
+        if parser.accept("<"):
+            properties = parser.attribute()
+            parser.expect(">")
+        regions = parser.delimited("(", ")", parser.region) if parser.peek("(") else []
+        attributes = parser.attr_dict()
+        parser.expect(":")
+        at, signature = parser.offset(), parser.function_type()
+        if count != len(signature.inputs):
+            raise parser.error(f"expected {count} operand types, not {len(signature.inputs)}", at)
+        given, self.attributes = _sort(cls, properties, attributes)
+        self.types: Sequence[Type] = signature.inputs
+        self.divide = _divider(schema, given, count)
+        self.fields = [
+            *schema.deal(schema.successors, successors, "successor", None),
+            *schema.deal(schema.regions, regions, "region", None),
+            *(given.get(field.name, field.fallback) for field in schema.properties),
+            *schema.deal(schema.results, signature.results, "result", given.get(RESULT_SIZES)),
+        ]
+        self.length = None if successors or regions else parser.pos - start
+
+
+def _sort(
+    cls: type[Operation], properties: Attribute | None, attributes: DictionaryAttr | None
+) -> tuple[dict[str, Any], dict[str, Attribute] | None]:
+    if issubclass(cls, UnregisteredOp):
+        return {"opaque_properties": properties}, dict(attributes.items()) if attributes else None
+    if not isinstance(properties, DictionaryAttr | None):
+        raise VerifyError(f"expects a dictionary of properties, not '{properties}'")
+    schema = cls.schema
+    given, unknown = sort_entries(schema, properties.items() if properties else ())
+    if unknown:
+        raise VerifyError(f"has no property '{min(unknown)}'")
+    more, discardable = sort_entries(schema, attributes.items() if attributes else ())
+    given |= more
+    required = [(f.name, f.mlir_name) for f in schema.properties if f.is_required]
+    for key, name in (*required, *((name, name) for name in size_names(schema))):
+        if key not in given:
+            raise VerifyError(f"requires attribute '{name}'")
+    return given, discardable
+
+
+def _divider(schema: Schema, given: dict[str, Any], count: int) -> _Divide | None:
+    """What turns the flat operands into the op's fields; None where each is a field of its own."""
+    fields, sizes = schema.operands, given.get(OPERAND_SIZES)
+    schema.deal(fields, range(count), "operand", sizes)
+    if all(field.arity is Arity.ONE for field in fields):
+        return None
+    if [field.arity for field in fields] == [Arity.MANY]:
+        return lambda values: (values,)
+
+    def divide(values: Sequence[Value]) -> Sequence[Any]:
+        dealt = schema.deal(fields, values, "operand", sizes)
+        for position, field in enumerate(fields):
+            if field.arity is Arity.NESTED:
+                flat, lengths = dealt[position], given[field.options.segments or ""]
+                if sum(lengths) != len(flat) or min(lengths, default=0) < 0:
+                    raise VerifyError(f"'{field.options.segments}' does not fit its operands")
+                ends = accumulate(lengths, initial=0)
+                dealt[position] = tuple([flat[start:end] for start, end in pairwise(ends)])
+        return dealt
+
+    return divide
+
+
+def generic_reader(parser: Parser, cls: type[Operation]) -> Callable[[], Operation]:
+    text, assemble, resolve = parser.text, cls.assemble, parser.resolve
+    memo: dict[str, _Rest] = {}
+
+    def read() -> Operation:
+        found = _OPERANDS(text, parser.pos)
+        if found is None:
+            parser.delimited("(", ")", parser.operand)
+            raise parser.error("expected a list of operands")
+        first, second, many, key, inner = found.groups()
+        names = (first, second) if second else (first,) if first else split_names(many)
+        rest = memo.get(key)
+        if rest is not None and rest.length and len(names) == len(rest.types):
+            parser.pos = found.end() + rest.length
+        else:
+            parser.pos = found.end()
+            rest = _Rest(parser, cls, len(names))
+            if rest.length and rest.length <= len(inner):
+                memo[key] = rest
+        values = tuple(map(resolve, names, rest.types))
+        op = assemble(*(rest.divide(values) if rest.divide else values), *rest.fields)
+        op._attributes = rest.attributes or None
+        return op
+
+    return read

@@ -1,0 +1,103 @@
+"""Patterns are plain functions from an op to its replacement, kept in sets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias, TypeVar, get_args
+
+from pyir.ir import Block, Builder, Operation, Value, registry
+from pyir.ir.constraints import class_of, is_union
+
+Replacement: TypeAlias = Value | Operation | Sequence[Value] | None
+"""None leaves the op in place; so does the op itself. `()` erases an op that has no results."""
+
+_Rewrite = TypeVar("_Rewrite", bound=Callable[..., Replacement])
+
+
+class Rewriter(Builder):
+    """What a pattern gets as its second parameter: a builder that inserts before the matched op."""
+
+    __slots__ = ()
+
+    def replace(self, op: Operation, new: Value | Operation | Sequence[Value]) -> None:
+        self._step_off(op)
+        op.replace_with(new)
+
+    def erase(self, op: Operation) -> None:
+        self._step_off(op)
+        op.erase()
+
+    def inline(self, block: Block, arguments: Sequence[Value] = ()) -> tuple[Value, ...]:
+        """Moves the ops of `block` here, less its terminator, and returns what that yielded."""
+        terminator = block.terminator
+        self.block.splice(block, arguments, before=self.anchor)
+        yielded = terminator.operands
+        terminator.erase()
+        return yielded
+
+    def _step_off(self, op: Operation) -> None:
+        if op is self.anchor:
+            self.anchor = op.next_op
+
+
+class Pattern:
+    """A rewrite function. The annotation of its first parameter says which ops it is tried on."""
+
+    def __init__(self, function: Callable[..., Replacement]) -> None:
+        self.function = function
+        self.name: str = function.__name__
+        self.call: Callable[[Operation], Replacement] = function
+        code = function.__code__
+        self._parameters = code.co_varnames[hasattr(function, "__self__") : code.co_argcount]
+        if len(self._parameters) - len(function.__defaults__ or ()) > 1:
+            self.call = lambda op: function(op, Rewriter.before(op))
+
+    @cached_property
+    def roots(self) -> tuple[type, ...]:
+        hint: Any = self.function.__annotations__.get(self._parameters[0], Operation)
+        if isinstance(hint, str):
+            hint = eval(hint, self.function.__globals__)
+        return tuple(map(class_of, get_args(hint) if is_union(hint) else (hint,)))
+
+    @property
+    def source(self) -> str:
+        """`file.py:line`, where the function is defined."""
+        code = self.function.__code__
+        return f"{code.co_filename}:{code.co_firstlineno}"
+
+    def __str__(self) -> str:
+        return f"pattern '{self.name}' ({self.source})"
+
+
+class Patterns:
+    """A set of patterns, tried in order. Use it as a decorator to add one."""
+
+    def __init__(self, *members: Patterns | Callable[..., Replacement]) -> None:
+        self._members = [each if isinstance(each, Patterns) else Pattern(each) for each in members]
+
+    def __call__(self, function: _Rewrite) -> _Rewrite:
+        self._members.append(pattern := Pattern(function))
+        if self in (folds, canonical):
+            registry.undo_later(function.__module__, lambda: self._members.remove(pattern))
+        return function
+
+    def __iter__(self) -> Iterator[Pattern]:
+        for member in self._members:
+            yield from member if isinstance(member, Patterns) else (member,)
+
+    def for_class(self, cls: type) -> list[Pattern]:
+        return [pattern for pattern in self if issubclass(cls, pattern.roots)]
+
+    def apply(self, root: Operation, **options: Any) -> bool:
+        """Rewrites the ops within `root` until none changes; see `apply_patterns`."""
+        from .greedy import apply_patterns
+
+        return apply_patterns(root, self, **options)
+
+
+folds = Patterns()
+"""Rewrites to an existing value or a constant, or in place. Every greedy run tries them first."""
+
+canonical = Patterns()
+"""What `canonicalize` applies besides the folds."""
