@@ -13,6 +13,7 @@ from pyir.dialects.builtin import (
     AffineSymbol,
     IntegerSet,
 )
+from pyir.dialects.builtin.attributes import direct_parts
 from pyir.ir import Attribute, VerifyError, require
 from pyir.ir.limits import MAX_NESTING
 from pyir.numeric.spelling import read_integer
@@ -43,14 +44,8 @@ class AffineBuilder:
 
     def _height(self, attribute: Attribute) -> int:
         if (height := self._heights.get(attribute)) is None:
-            height = 0
-            pending = list(attribute.field_values().values())
-            while pending:
-                if isinstance(part := pending.pop(), Attribute):
-                    height = max(height, self._height(part) + 1)
-                elif part.__class__ is tuple:
-                    pending += part
-            self._heights[attribute] = height
+            heights = [self._height(part) + 1 for part in direct_parts(attribute)]
+            height = self._heights[attribute] = max(heights, default=0)
         return height
 
     def begin_values(self) -> AffineValues:
@@ -91,7 +86,7 @@ class AffineBuilder:
             require(
                 rhs.is_symbolic, "non-affine expression: a divisor must be constant or symbolic"
             )
-            result = _DIVISIONS[operator].apply(lhs, rhs)
+            result = _DIVISIONS[operator].compute(lhs, rhs)
         self.limit_height(result)
         return result
 

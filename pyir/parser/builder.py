@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
@@ -155,8 +156,7 @@ class AttributeBuilder(AffineBuilder):
     def dictionary(self, *entries: tuple[str, Attribute]) -> Attribute:
         result = builtin.DictionaryAttr(entries)
         if len(result.entries) < len(entries):
-            names = sorted(name for name, _ in entries)
-            repeated = next(name for name, following in zip(names, names[1:]) if name == following)
+            [(repeated, _)] = Counter(name for name, _ in entries).most_common(1)
             raise VerifyError(f"duplicate key '{repeated}' in dictionary attribute")
         return result
 

@@ -20,7 +20,14 @@ from pyir.dialects.builtin import (
     i1,
     i64,
 )
-from pyir.dialects.builtin.packing import element_size, is_packable, pack, part_type, unpack_bits
+from pyir.dialects.builtin.packing import (
+    Number,
+    element_size,
+    is_packable,
+    pack,
+    part_type,
+    unpack_bits,
+)
 from pyir.ir import Type, VerifyError, require
 from pyir.ir.limits import MAX_NESTING
 from pyir.numeric import Float
@@ -33,6 +40,7 @@ _NUMBER = r"(?a)(?:-\s*)?(?:0x[0-9a-fA-F]+|\d+(?:\.\d*(?:[eE][-+]?\d+)?)?)"
 _STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
 _SPACES = " \t\r\n"
 _BRACKETS_TO_SPACES = str.maketrans("[]()", "    ")
+_DIGITS_TO_ZEROS = str.maketrans("123456789E", "000000000e")
 _ONLY_PUNCTUATION = dict.fromkeys(code for code in range(128) if chr(code) not in "[](),")
 
 
@@ -63,7 +71,7 @@ def float_value(text: str, type: FloatType) -> Float:
     return type.format.from_bits(bits)
 
 
-def _element_value(text: str, type: AnyInteger | FloatType) -> float:
+def _element_value(text: str, type: Number) -> float:
     if text in ("true", "false"):
         require(type.width == 1, "expected i1 type for 'true' or 'false' values")
         return int(text == "true")
@@ -72,18 +80,18 @@ def _element_value(text: str, type: AnyInteger | FloatType) -> float:
     return float_value(text, type) if isinstance(type, FloatType) else integer_value(text, type)
 
 
-def _made_of(text: str, characters: str) -> bool:
-    return not text.translate(dict.fromkeys(map(ord, characters + _SPACES)))
+def _made_of(text: str, characters: bytes) -> bool:
+    return text.isascii() and not text.encode().translate(None, characters + b" \t\r\n")
 
 
-def read_numbers(text: str, type: AnyInteger | FloatType) -> bytes:
+def read_numbers(text: str, type: Number) -> bytes:
     """Packs comma-separated literals. Python's own conversions do it where they agree with MLIR."""
     items = text.split(",")
     with suppress(ValueError):
         if isinstance(type, FloatType):
             if type.width <= 64 and _are_plain_floats(text, len(items)):
                 return pack(list(map(float, items)), type)
-        elif _made_of(text, "0123456789-,"):
+        elif _made_of(text, b"0123456789-,"):
             values, allowed = list(map(int, items)), _integer_range(type)
             if min(values) in allowed and max(values) in allowed:
                 return pack(values, type)
@@ -93,9 +101,9 @@ def read_numbers(text: str, type: AnyInteger | FloatType) -> bytes:
 
 def _are_plain_floats(text: str, count: int) -> bool:
     """Python also reads `1`, `.5` and `+1.0`, which MLIR does not."""
-    outline = text.translate(str.maketrans("123456789E", "000000000e"))
+    outline = text.translate(_DIGITS_TO_ZEROS)
     has_points = outline.count("0.") == count
-    return has_points and outline.count("+") == outline.count("e+") and _made_of(outline, "0.e+-,")
+    return has_points and outline.count("+") == outline.count("e+") and _made_of(outline, b"0.e+-,")
 
 
 class ElementsLiteral:
@@ -110,7 +118,7 @@ class ElementsLiteral:
         if text[start] == '"':
             return string_end(text, start)
         if text[start] != "[":
-            scalar = re.compile(r"\([^()<>]*\)|-?\s*[\w.+-]*").match(text, start)
+            scalar = re.compile(r"\([^()<>]*\)|(?:-\s*)?[\w.+-]*").match(text, start)
             return scalar.end() if scalar else start
         opening: Any = re.compile(r"[\[\s]+").match(text, start)
         if (rank := opening[0].count("[")) > MAX_NESTING:
@@ -138,9 +146,12 @@ class ElementsLiteral:
         return re.sub(_STRING, "s", body), [unquote(s) for s in re.findall(_STRING, body)]
 
     def attribute(self, type: ShapedType) -> BaseDenseAttr:
-        element = type.element_type
-        if self.text[self.start] == '"' and is_packable(element):
+        element, first = type.element_type, self.text[self.start]
+        if first == '"' and is_packable(element):
             return DenseElementsAttr(self._hex_data(type), type)
+        if first not in "[(" and isinstance(element, Number):
+            value = _element_value(self.text[self.start : self.end], element)
+            return DenseElementsAttr(pack([value], element), type)
         body, strings = self._body_and_strings()
         shape, are_pairs = _outline(body)
         if shape and tuple(shape) != type.shape:
@@ -171,7 +182,10 @@ class ElementsLiteral:
             # Later versions of MLIR use a byte for each element.
             if data != b"\xff" and data.translate(None, b"\0\1"):
                 raise VerifyError(f"elements hex data size is invalid for provided type: '{type}'")
-        if len(data) not in (element_size(type), element_size(type) * count):
+        if len(data) not in (
+            element_size(type.element_type),
+            element_size(type.element_type) * count,
+        ):
             raise VerifyError(f"elements hex data size is invalid for provided type: '{type}'")
         return data
 
@@ -190,10 +204,11 @@ def _outline(body: str) -> tuple[list[int], bool]:
         require(len(row) <= len(skeleton), "the rows of these elements are uneven")
     require(row == skeleton, "the rows of these elements are uneven or malformed")
     if rank > 1 or are_pairs:
-        after, before = r"[\])]\s*+[^\]),]", r"[\[(]\s*+[^\[(,]"
-        stray = re.search(after, body) or re.search(before, body[::-1])
-        require(not stray, "expected ',' between elements")
-    if shape and shape[-1] == 1 and not are_pairs and _made_of(body, "[],"):
+        # Nothing may stand between a bracket and its comma. A literal start keeps a search fast.
+        for text, brackets in (body, "])"), (body[::-1], "[("):
+            stray = [rf"\{bracket}\s*+[^,{re.escape(brackets)}]" for bracket in brackets]
+            require(not any(re.search(s, text) for s in stray), "expected ',' between elements")
+    if shape and shape[-1] == 1 and not are_pairs and _made_of(body, b"[],"):
         shape[-1] = 0
     return shape, are_pairs
 
@@ -227,10 +242,10 @@ def read_sparse(
 
 
 def read_array(text: str | None, element: Type) -> bytes:
-    if not isinstance(element, AnyInteger | FloatType):
+    if not isinstance(element, Number):
         raise VerifyError(f"expected integer or float type, got: '{element}'")
     if text is None:
         return b""
     if element is i1:
-        require(_made_of(text, "truefals,"), "expected 'true' or 'false' values for i1 type")
+        require(_made_of(text, b"truefals,"), "expected 'true' or 'false' values for i1 type")
     return read_numbers(text, element)

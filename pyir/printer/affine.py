@@ -32,9 +32,8 @@ def spell_expr(
             case AffineSymbol(position):
                 return symbol_name(position)
             case AffineAdd(lhs, AffineMul(rhs, AffineConstant(-1))):
-                return (
-                    f"{spell(lhs)} - {operand(rhs) if isinstance(rhs, AffineAdd) else spell(rhs)}"
-                )
+                subtracted = operand(rhs) if isinstance(rhs, AffineAdd) else spell(rhs)
+                return f"{spell(lhs)} - {subtracted}"
             case AffineAdd(lhs, AffineMul(rhs, AffineConstant(factor))) if factor < 0:
                 return f"{spell(lhs)} - {operand(rhs)} * {-factor}"
             case AffineAdd(lhs, AffineConstant(value)) if value < 0:

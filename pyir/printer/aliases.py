@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 from pyir.dialects.builtin import Resource
+from pyir.dialects.builtin.attributes import direct_parts
 from pyir.ir import Attribute, NameLoc, Type, UnknownLoc
 
 from .elements import hex_pieces
@@ -130,14 +131,9 @@ class Aliases:
     def _depth(self, attribute: Attribute) -> int:
         """How far below `attribute` its deepest alias lies, counting from 1; 0 if there is none."""
         if (depth := self._depths.get(attribute)) is None:
-            deepest = 0
             is_bare_name = isinstance(attribute, NameLoc) and attribute.child is UnknownLoc()
-            pending = [] if is_bare_name else list(attribute.field_values().values())
-            while pending:
-                if isinstance(part := pending.pop(), Attribute):
-                    deepest = max(deepest, self._depth(part))
-                elif part.__class__ is tuple:
-                    pending += part
+            parts = [] if is_bare_name else direct_parts(attribute)
+            deepest = max([self._depth(part) for part in parts], default=0)
             depth = deepest + 1 if deepest or attribute in self._numbers else 0
             self._depths[attribute] = depth
         return depth

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 from pyir.dialects import builtin
 from pyir.dialects.builtin import (
@@ -169,27 +169,27 @@ class AttributePrinter:
             case _:
                 return self._builtin_attribute(attribute)
 
-    def _builtin_type(self, type: Any) -> str:
+    def _builtin_type(self, type: Type) -> str:
+        container: Any = type
         match type:
             case builtin.IntegerType(width, signedness):
                 return f"{signedness.value}{width}"
             case FunctionType(inputs, results):
                 return self.function_type(inputs, results)
-            case builtin.TensorType(encoding=encoding):
+            case builtin.TensorType() | builtin.UnrankedTensorType():
+                encoding = getattr(container, "encoding", None)
                 extra = "" if encoding is None else f", {self.attribute(encoding)}"
-                return f"tensor<{self._shape_and_element(type)}{extra}>"
-            case builtin.UnrankedTensorType():
-                return f"tensor<{self._shape_and_element(type)}>"
+                return f"tensor<{self._shape_and_element(container)}{extra}>"
             case builtin.MemRefType() | builtin.UnrankedMemRefType():
-                given = [getattr(type, "layout", None), type.memory_space]
+                given = [getattr(container, "layout", None), type.memory_space]
                 extras = [f", {self.without_default_type(a)}" for a in given if a is not None]
-                return f"memref<{self._shape_and_element(type)}{''.join(extras)}>"
+                return f"memref<{self._shape_and_element(container)}{''.join(extras)}>"
             case builtin.VectorType():
                 flags = type.scalable or [False] * type.rank
                 sizes = [f"[{n}]x" if scaled else f"{n}x" for n, scaled in zip(type.shape, flags)]
-                return f"vector<{''.join(sizes)}{self.attribute(type.element_type)}>"
+                return f"vector<{''.join(sizes)}{self.attribute(container.element_type)}>"
             case builtin.ComplexType():
-                return f"complex<{self.attribute(type.element_type)}>"
+                return f"complex<{self.attribute(container.element_type)}>"
             case builtin.TupleType(types):
                 return f"tuple<{self.types(types)}>"
             case _:
@@ -213,10 +213,10 @@ class AttributePrinter:
                 items = ": " + ", ".join(spell_packed(data, element)) if data else ""
                 return f"array<{self.attribute(element)}{items}>"
             case BaseDenseAttr():
-                is_elided = not attribute.is_splat and self._is_too_large(attribute.type)
-                return _ELIDED if is_elided else f"dense<{self._elements(attribute)}>"
+                dense = cast(BaseDenseAttr, attribute)
+                return _ELIDED if self._is_elided(dense) else f"dense<{self._elements(dense)}>"
             case builtin.SparseElementsAttr(indices, values):
-                if any(not a.is_splat and self._is_too_large(a.type) for a in (indices, values)):
+                if self._is_elided(indices) or self._is_elided(values):
                     return _ELIDED
                 body = f"{spell_elements(indices)}, {self._elements(values)}"
                 return f"sparse<{body if len(indices) else ''}>"
@@ -237,9 +237,9 @@ class AttributePrinter:
             case _:
                 return _mnemonic(attribute)
 
-    def _is_too_large(self, type: ShapedType) -> bool:
+    def _is_elided(self, elements: BaseDenseAttr) -> bool:
         limit = self.options.elide_elements_above
-        return limit is not None and type.element_count > limit
+        return limit is not None and not elements.is_splat and len(elements) > limit
 
     def _elements(self, elements: BaseDenseAttr) -> str:
         limit = self.options.hex_elements_above
@@ -279,9 +279,8 @@ class AttributePrinter:
 
 def _suffix_type(attribute: Any) -> Type | None:
     """The type that is written after an attribute, if there is one."""
-    if not isinstance(attribute, (TypedAttr, StringAttr)):
-        return None
-    type: Any = attribute.type  # pyright: ignore[reportUnknownMemberType]
+    has_type = isinstance(attribute, (TypedAttr, StringAttr))
+    type: Type | None = cast(Any, attribute).type if has_type else None
     is_bool = type is builtin.i1 and isinstance(attribute, IntegerAttr)
     return None if is_bool or isinstance(type, NoneType) else type
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import gcd
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from pyir.ir import Attribute
 
@@ -44,7 +45,7 @@ class AffineExpr(Attribute):
 
     def walk(self) -> Iterator[AffineExpr]:
         """This expression and all within it, outermost first and left to right."""
-        stack = [self]
+        stack: list[AffineExpr] = [self]
         while stack:
             yield (expr := stack.pop())
             if isinstance(expr, AffineBinaryExpr):
@@ -90,7 +91,7 @@ class AffineExpr(Attribute):
         if not isinstance(self, AffineBinaryExpr):
             return self
         lhs, rhs = self.lhs.substitute(replacements), self.rhs.substitute(replacements)
-        return self if lhs is self.lhs and rhs is self.rhs else self.apply(lhs, rhs)
+        return self if lhs is self.lhs and rhs is self.rhs else type(self).compute(lhs, rhs)
 
 
 class AffineConstant(AffineExpr):
@@ -119,45 +120,42 @@ class AffineBinaryExpr(AffineExpr):
     rhs: AffineExpr
 
     spelling: ClassVar[str]
-
-    @staticmethod
-    def compute(lhs: int, rhs: int) -> int:
-        raise NotImplementedError
-
-    @classmethod
-    def apply(cls, lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
-        """This operator on other operands, simplified."""
-        if issubclass(cls, AffineFloorDiv | AffineCeilDiv):
-            return _divide(cls, lhs, rhs)
-        return {AffineAdd: _add, AffineMul: _multiply}.get(cls, _modulo)(lhs, rhs)
+    compute: ClassVar[Callable[[Any, Any], Any]]
+    """The operator, for two integers or two expressions. Call it on the class."""
 
     def evaluate(self, dims: Sequence[int] = (), symbols: Sequence[int] = ()) -> int:
-        return self.compute(self.lhs.evaluate(dims, symbols), self.rhs.evaluate(dims, symbols))
+        return type(self).compute(
+            self.lhs.evaluate(dims, symbols), self.rhs.evaluate(dims, symbols)
+        )
 
 
 class AffineAdd(AffineBinaryExpr):
     spelling = "+"
-    compute = staticmethod(lambda lhs, rhs: lhs + rhs)
+    compute = operator.add
 
 
 class AffineMul(AffineBinaryExpr):
     spelling = "*"
-    compute = staticmethod(lambda lhs, rhs: lhs * rhs)
+    compute = operator.mul
 
 
 class AffineFloorDiv(AffineBinaryExpr):
     spelling = "floordiv"
-    compute = staticmethod(lambda lhs, rhs: lhs // rhs)
+    compute = operator.floordiv  # pyright: ignore[reportUnknownVariableType, reportUnknownMemberType]
+
+
+def _ceildiv(lhs: Any, rhs: Any) -> Any:
+    return lhs.ceildiv(rhs) if hasattr(lhs, "ceildiv") else -(-lhs // rhs)
 
 
 class AffineCeilDiv(AffineBinaryExpr):
     spelling = "ceildiv"
-    compute = staticmethod(lambda lhs, rhs: -(-lhs // rhs))
+    compute = _ceildiv
 
 
 class AffineMod(AffineBinaryExpr):
     spelling = "mod"
-    compute = staticmethod(lambda lhs, rhs: lhs % rhs)
+    compute = operator.mod
 
 
 def as_affine(value: AffineExpr | int) -> AffineExpr:
@@ -196,32 +194,34 @@ def _term_and_factor(expr: AffineExpr) -> tuple[AffineExpr, int]:
 
 
 def _add(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
+    return _simplified_sum(lhs, rhs) or AffineAdd(*_in_order(lhs, rhs))
+
+
+def _simplified_sum(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
+    (left, left_factor), (right, right_factor) = _term_and_factor(lhs), _term_and_factor(rhs)
     match lhs, rhs:
         case AffineConstant(a), AffineConstant(b):
-            return AffineConstant(a + b) if _fits(a + b) else AffineAdd(lhs, rhs)
+            return AffineConstant(a + b) if _fits(a + b) else None
         case _ if isinstance(lhs, AffineConstant) or (not rhs.is_symbolic and lhs.is_symbolic):
             return rhs + lhs
         case _, AffineConstant(0):
             return lhs
         case AffineAdd(x, AffineConstant(a)), AffineConstant(b):
-            return x + (a + b) if _fits(a + b) else AffineAdd(lhs, rhs)
-        case _:
-            pass
-    (x, a), (y, b) = _term_and_factor(lhs), _term_and_factor(rhs)
-    if x is y and _fits(a + b):
-        return x * (a + b)
-    match lhs, rhs:
+            return x + (a + b) if _fits(a + b) else None
+        case _ if left is right and _fits(left_factor + right_factor):
+            return left * (left_factor + right_factor)
         case AffineAdd(x, AffineConstant(a)), _:
             return x + rhs + a
-        case x, AffineMul(AffineMul(AffineFloorDiv(y, q), r), AffineConstant(-1)) if (
-            x is y and q is r
+        case x, AffineMul(AffineMul(AffineFloorDiv(y, q), r), AffineConstant(-1)):
+            return x % q if x is y and q is r else None
+        case x, AffineMul(AffineFloorDiv(y, AffineConstant(q)), AffineConstant(r)) if (
+            x is y and q == -r > 0
         ):
             return x % q
-        case x, AffineMul(AffineFloorDiv(y, q), r) if x is y and q is -r:
-            # `mod` is undefined for a negative divisor, though this sum is not.
-            return AffineAdd(lhs, rhs) if isinstance(q, AffineConstant) and q.value < 0 else x % q
+        case AffineAdd(x, y), AffineMul(AffineFloorDiv()):
+            return (tail := _simplified_sum(y, rhs)) and x + tail
         case _:
-            return AffineAdd(*_in_order(lhs, rhs))
+            return None
 
 
 def _multiply(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import index as as_integer
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias
 
 from pyir.ir import Attribute, Type, TypeVar, VerifyError
 from pyir.numeric import Float
@@ -28,7 +28,19 @@ class _HasType(Generic[T]):
 class TypedAttr(Attribute, _HasType[T]):
     """An attribute that has a `type`, and so can be the value of a constant."""
 
-    __type_variable__ = T
+    __type_variable__: ClassVar[object] = T
+
+
+def direct_parts(attribute: Attribute) -> list[Attribute]:
+    """The attributes that `attribute` holds, without those that they hold in turn."""
+    parts: list[Attribute] = []
+    pending = list(attribute.field_values().values())
+    while pending:
+        if isinstance(value := pending.pop(), Attribute):
+            parts.append(value)
+        elif value.__class__ is tuple:
+            pending += value
+    return parts
 
 
 def reads_unsigned(type: AnyInteger) -> bool:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from math import prod
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
 
 from pyir.ir import Attribute, Type, VerifyError, require
 
-from .attributes import AnyInteger, TypedAttr
-from .packing import element_size, pack, unpack
+from .attributes import TypedAttr
+from .packing import Number, element_size, pack, unpack
 from .types import ComplexType, ElemT, FloatType, IntegerType, ShapedType, i1
 
 ElementsLike: TypeAlias = bytes | complex | Iterable[Any]
@@ -34,9 +34,9 @@ def _require_static(type: Any) -> None:
     require(static, "the type of elements must have a static shape")
 
 
-def _is_row(value: object, element: Type) -> bool:
-    if isinstance(value, tuple) and isinstance(element, ComplexType):
-        parts: Any = value
+def _is_row(value: Any, element: Type) -> bool:
+    if type(value) is tuple and isinstance(element, ComplexType):
+        parts = cast(tuple[object, ...], value)
         return len(parts) != 2 or isinstance(parts[0], tuple | list | complex)
     return isinstance(value, Iterable) and not isinstance(value, str)
 
@@ -131,11 +131,12 @@ class DenseElementsAttr(BaseDenseAttr[ElemT], name="dense"):
     @classmethod
     def normalize(cls, data: Any, type: ShapedType) -> tuple[bytes, ShapedType]:
         _require_static(type)
-        size = element_size(type)
-        if not isinstance(data, bytes | bytearray | memoryview):
-            data = pack(_flatten(data, type), type.element_type)
-        data = bytes(data)  # pyright: ignore[reportUnknownArgumentType]
-        if len(data) not in (size, size * type.element_count):
+        size = element_size(type.element_type)
+        is_packed = isinstance(data, (bytes, bytearray, memoryview))
+        data = (
+            bytes(cast(Any, data)) if is_packed else pack(_flatten(data, type), type.element_type)
+        )
+        if len(data) != size and len(data) != size * type.element_count:
             raise VerifyError(f"{len(data)} bytes do not fit '{type}'")
         if type.element_type is i1:
             data = data.translate(b"\0" + b"\1" * 255)
@@ -144,13 +145,13 @@ class DenseElementsAttr(BaseDenseAttr[ElemT], name="dense"):
 
     @property
     def is_splat(self) -> bool:
-        return len(self.data) == element_size(self.type)
+        return len(self.data) == element_size(self.element_type)
 
     def stored_values(self) -> list[Any]:
         return unpack(self.data, self.element_type)
 
     def _stored_value(self, position: int) -> Any:
-        size = element_size(self.type)
+        size = element_size(self.element_type)
         return unpack(self.data[position * size : (position + 1) * size], self.element_type)[0]
 
 
@@ -249,7 +250,7 @@ class DenseArrayAttr(Attribute, name="array"):
 
     @classmethod
     def normalize(cls, data: Any, element_type: Any) -> tuple[bytes, Type]:
-        is_number = isinstance(element_type, AnyInteger | FloatType)
+        is_number = isinstance(element_type, Number)
         require(is_number, "a dense array holds integers or floats")
         whole_bytes = element_type.width == 1 or element_type.width % 8 == 0
         require(whole_bytes, "element type bitwidth must be a multiple of 8")

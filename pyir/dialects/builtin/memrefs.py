@@ -48,12 +48,15 @@ class BaseMemRefType(ShapedType[ElemT], MemRefElement):
         require_element(MemRefElement, self.element_type, "memref")
 
 
-def _canonical_space(space: Any) -> Any:
+def _canonical_space(space: Attribute | None) -> Attribute | None:
     """Space 0 is the default one, which goes unsaid."""
-    supported = space is None or isinstance(space, IntegerAttr | StringAttr | DictionaryAttr)
-    require(supported or "." in getattr(space, "mnemonic", ""), "unsupported memory space")
-    given: Any = space
-    return None if isinstance(space, IntegerAttr) and space.value == 0 else given
+    match space:
+        case None | IntegerAttr(0):
+            return None
+        case _:
+            is_builtin = type(space) in (IntegerAttr, StringAttr, DictionaryAttr)
+            require(is_builtin or "." in getattr(space, "mnemonic", ""), "unsupported memory space")
+            return space
 
 
 class MemRefType(BaseMemRefType[ElemT], name="memref"):
@@ -76,8 +79,9 @@ class MemRefType(BaseMemRefType[ElemT], name="memref"):
 
     def strides_and_offset(self) -> tuple[tuple[int | None, ...], int | None] | None:
         """None unless the layout is strided. A dynamic stride or offset is None too."""
+        is_own = isinstance(self.layout, MemRefLayout)  # An attached layout has no methods.
         if self.layout and not (isinstance(self.layout, AffineMap) and self.layout.is_identity):
-            return self.layout.strides_and_offset()
+            return self.layout.strides_and_offset() if is_own else None
         strides: list[int | None] = []
         stride: int | None = 1
         for size in reversed(self.shape):

@@ -5,14 +5,17 @@ from __future__ import annotations
 import struct
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain
 from operator import index
-from typing import Any
+from typing import Any, TypeAlias
 
 from pyir.ir import Type, VerifyError
 
 from .attributes import AnyInteger, reads_unsigned, wrap_integer
-from .types import ComplexType, FloatType, element_type_of
+from .types import ComplexType, FloatType
+
+Number: TypeAlias = AnyInteger | FloatType
 
 _SIGNED_CODES = {8: "b", 16: "h", 32: "i", 64: "q"}
 
@@ -24,12 +27,12 @@ def part_type(element: Type) -> Any:
 
 
 def is_packable(element: Type) -> bool:
-    return isinstance(part_type(element), AnyInteger | FloatType)
+    return isinstance(part_type(element), Number)
 
 
-def element_size(type: Type) -> int:
-    """The bytes that one element of `type` takes."""
-    element = element_type_of(type)
+@lru_cache
+def element_size(element: Type) -> int:
+    """The bytes that one element of this type takes."""
     if not is_packable(element):
         raise VerifyError(f"elements of type '{element}' are not integers, floats or complex")
     return ((part_type(element).width + 7) // 8 or 1) * (1 + isinstance(element, ComplexType))
