@@ -96,11 +96,11 @@ class CallIndirectOp(Operation, name="func.call_indirect"):
         require(matches, "argument types must match the callee's input types")
 
 
-class ConstantOp(Op, Const, Pure, SymbolUser, name="func.constant"):
+class ConstantOp(Op[FunctionType], Const[FunctionType], Pure, SymbolUser, name="func.constant"):
     """A function as a value."""
 
     value: SymbolRef
-    type: Type
+    type: FunctionType
 
     assembly_format = "attr-dict $value `:` type(results)"
 

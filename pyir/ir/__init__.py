@@ -8,12 +8,22 @@ from .declarations import EMPTY, INFERRED, field, result
 from .diagnostics import Diagnostic, DiagnosticError, Severity, VerifyError, require
 from .dominance import Dominance
 from .effects import Effect, EffectKind
-from .listeners import Listener
+from .limits import large_work
+from .listeners import Listener, unheard
 from .locations import CallSiteLoc, FileLineColLoc, FusedLoc, Location, NameLoc, UnknownLoc
 from .operations import ErasedError, Op, Operation, erase_together
+from .registry import checks_attributes
 from .source import Source
 from .symbol_refs import SymbolRef, SymbolRefAttr
-from .symbols import Symbol, SymbolTable, SymbolUser, lookup_symbol, symbol_references
+from .symbols import (
+    Symbol,
+    SymbolTable,
+    SymbolUser,
+    is_public,
+    lookup_symbol,
+    symbol_references,
+    visibility,
+)
 from .traits import (
     Commutative,
     GraphRegions,
@@ -47,7 +57,7 @@ __all__ = [
     "Result", "ReturnLike", "Severity", "SingleBlock", "Source", "Symbol", "SymbolRef",
     "SymbolRefAttr", "SymbolTable", "SymbolUser", "T", "Terminator", "Type", "TypeVar",
     "UnknownLoc", "UnregisteredOp", "Use", "Value", "VerifyError", "all_effects",
-    "ensure_terminator", "erase_blocks", "erase_together", "field", "is_dead", "is_effect_free",
-    "is_removable", "isa", "lookup_symbol", "require", "result", "symbol_name", "symbol_references",
-    "types_of",
+    "checks_attributes", "ensure_terminator", "erase_blocks", "erase_together", "field", "is_dead",
+    "is_effect_free", "is_public", "is_removable", "isa", "large_work", "lookup_symbol", "require",
+    "result", "symbol_name", "symbol_references", "types_of", "unheard", "visibility",
 ]  # fmt: skip

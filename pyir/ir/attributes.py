@@ -103,9 +103,6 @@ class Attribute(metaclass=Declared):
     def check(self) -> None:
         """Invariants beyond the annotations. Those of every base run, once per attribute."""
 
-    def check_on(self, op: Any, name: str) -> None:
-        """Runs when `op` is verified and carries this as its discardable attribute `name`."""
-
     def alias_name(self) -> str | None:
         """Return "map" to have this printed as `#map`, and defined at the top of the file."""
         return None

@@ -10,7 +10,7 @@ from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeGuard, get_args, get_origin
 
 from .codegen import Code
-from .declarations import fields_of, generic_bases
+from .declarations import declaration_of, fields_of, generic_bases, own_member
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -53,12 +53,12 @@ def hints_of(cls: Any) -> dict[str, Any]:
     hints: dict[str, Any] = {}
     for base, bindings in reversed(generic_bases(cls)):
         hints |= {name: _substitute(hint, bindings) for name, hint in hints_of(base).items()}
-    annotations, outer, local = vars(cls).get("__declared__", ({}, {}, None))
+    annotations, outer, local = declaration_of(cls)
     for name, hint in annotations.items():
         if name in fields_of(cls):
             hints[name] = eval(hint, outer, local) if isinstance(hint, str) else hint
     # A value is generic in its `type`, which is a field of few of its subclasses.
-    if variable := vars(cls).get("__type_variable__"):
+    if variable := own_member(cls, "__type_variable__"):
         hints["type"] = variable
     return hints
 
@@ -93,7 +93,9 @@ def class_of(hint: Any) -> Any:
     if is_union(hint):
         first, *rest = map(class_of, get_args(hint))
         return next(base for base in first.__mro__ if all(issubclass(c, base) for c in rest))
-    origin = get_origin(hint) or hint
+    if get_origin(hint) is Literal:
+        return get_args(hint)[0].__class__
+    origin = get_origin(hint) or hint or NoneType
     return origin if isinstance(origin, type) else object
 
 
@@ -137,7 +139,7 @@ def condition(hint: Any, value: str, code: Code) -> str:
         parts = [f"isinstance({value}, tuple)", f"len({value}) == {len(arguments)}"]
         parts += [condition(item, f"{value}[{i}]", code) for i, item in enumerate(arguments)]
     else:
-        cls = origin or hint or NoneType
+        cls = class_of(hint)
         parts = [f"isinstance({value}, {code.refer(cls)})"]
         if hasattr(cls, "holds_for") and not fields_of(cls) and not cls.mnemonic:
             parts[0] += f" or {code.refer(cls.holds_for)}({value})"  # A trait may be attached.

@@ -113,11 +113,11 @@ class _Declared(type):
         return super().__new__(cls, title, bases, body, **options)
 
 
-def _defining_scopes() -> tuple[dict[str, Any], dict[str, Any] | None]:
+def _defining_scopes() -> tuple[dict[str, Any], dict[str, Any]]:
     """The names that the class statement could see, for its quoted annotations."""
     frame = sys._getframe(2)  # pyright: ignore[reportPrivateUsage]
     local = frame.f_locals
-    return frame.f_globals, None if local is frame.f_globals else dict(local)
+    return frame.f_globals, {} if local is frame.f_globals else dict(local)
 
 
 if TYPE_CHECKING:  # mypy stops checking class keywords once it sees a metaclass.
@@ -128,6 +128,15 @@ else:
 
 def fields_of(cls: type) -> dict[str, FieldOptions]:
     return getattr(cls, "__fields__", {})
+
+
+def declaration_of(cls: type) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    """The annotations in the body of `cls`, and the global and local names that it could see."""
+    return own_member(cls, "__declared__") or ({}, {}, {})
+
+
+def own_member(cls: type, name: str) -> Any:
+    return vars(cls).get(name)
 
 
 def parameter_list(cls: type, code: Code) -> str:

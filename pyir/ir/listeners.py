@@ -35,7 +35,7 @@ class Listener:
         """`op` is about to be erased or detached, along with everything nested in it."""
 
     def replacing(self, op: Operation, values: Sequence[Value], new: Operation | None) -> None:
-        """`values` are about to stand in for the results of `op`; `new` is its successor, if one."""
+        """`values` are about to stand in for the results of `op`; `new` is their op, if any."""
 
     def modified(self, op: Operation) -> None:
         """An operand, property, attribute, successor or result type of `op` has changed."""

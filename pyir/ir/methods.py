@@ -8,7 +8,7 @@ from typing import Any
 
 from .attributes import exact_key, needs_exact_key
 from .codegen import Code, OnFirstUse
-from .constraints import frozen
+from .constraints import describe, frozen
 from .declarations import INFERRED, parameter_list
 from .diagnostics import VerifyError
 from .schema import Arity, Field, Kind, Schema
@@ -39,6 +39,11 @@ def _given(schema: Schema, types: Sequence[Any]) -> Sequence[Any]:
     if schema.has_segments(schema.results):
         return types
     return schema.deal(schema.results, tuple(types), "result", None)
+
+
+def _misfit(op: Any, name: str, value: object) -> VerifyError:
+    wanted = describe(op.schema.by_name[name].annotation)
+    return VerifyError(f"{name} of '{op.name}' must be {wanted}, not {value!r}")
 
 
 def store_inputs(schema: Schema, sources: dict[Field, str], code: Code) -> None:
@@ -84,14 +89,13 @@ def store_results(schema: Schema, types: dict[Field, str], code: Code) -> None:
 
 def _constructor(schema: Schema) -> Callable[..., None]:
     cls = schema.cls
-    code = Code(_INFERRED=INFERRED, _given=_given, _schema=schema)
-    code.scope["_misfit"] = lambda name, value: VerifyError(f"{name} cannot be {value!r}")
+    code = Code(_INFERRED=INFERRED, _given=_given, _misfit=_misfit, _schema=schema)
     with code.under(f"def __init__(self, {parameter_list(cls, code)}):"):
         inputs = [field for field in schema.fields if field.kind is not Kind.RESULT]
         for field in inputs:
             if (stored := frozen(field.annotation, field.name, code)) != field.name:
                 code.add(f"try: {field.name} = {stored}")
-                code.add(f"except TypeError: raise _misfit({field.name!r}, {field.name}) from None")
+                code.add(f"except TypeError: raise _misfit(self, {field.name!r}, {field.name})")
         store_inputs(schema, {field: field.name for field in inputs}, code)
         given = schema.type_field
         if given is None or cls.__fields__[given].default is INFERRED:

@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from collections.abc import (
-    Callable,
     Hashable,
     Iterable,
     Iterator,
@@ -50,6 +49,7 @@ class Operation(Located, metaclass=Declared):
     implicit_terminator: ClassVar[type[Operation] | None] = None
     """The op that ends each region, and that custom syntax may leave out."""
     is_erased: ClassVar[bool] = False
+    is_value: ClassVar[bool] = False
 
     block: Block | None
     prev_op: Operation | None
@@ -353,7 +353,7 @@ class Operation(Located, metaclass=Declared):
         return region
 
     def clone(self, mapping: dict[Any, Any] | None = None) -> Self:
-        """A detached deep copy. `mapping` substitutes values and blocks, and gains the copied ones."""
+        """A detached deep copy. `mapping` substitutes values and blocks, and gains the copies."""
         from .cloning import clone_op
 
         return clone_op(self, {} if mapping is None else mapping)
@@ -398,6 +398,7 @@ class Op(Operation, Value[OwnT]):
     """An operation with exactly one result. It is that result."""
 
     __slots__ = ("name_hint", "type", "users")
+    is_value = True
 
     @property
     def result(self) -> Self:
@@ -467,8 +468,7 @@ def _erased(cls: Any) -> Any:
     """The class that ops of `cls` turn into when erased. It keeps only name and location."""
     gone = {*fields_of(cls), *DERIVED_MEMBERS, "type", "users", "attributes", "prev_op", "next_op"}
     body: dict[str, object] = dict.fromkeys(gone - {"__init__", "schema"}, property(_refuse))
-    make: Callable[..., Any] = type(cls)
-    return make(cls.__name__, (cls,), {**body, "__slots__": (), "is_erased": True})
+    return Declared(cls.__name__, (cls,), {**body, "__slots__": (), "is_erased": True})
 
 
 def erase_together(ops: Sequence[Operation], also: Iterable[Value | Block] = ()) -> None:

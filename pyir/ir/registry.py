@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .diagnostics import Diagnostic, Severity, emit
 
@@ -18,12 +18,15 @@ if TYPE_CHECKING:
     from .attributes import Attribute, Type
     from .operations import Operation
 
+_AttributeCheck: TypeAlias = "Callable[[Operation, str, Attribute], None]"
+
 DIALECTS, PASSES = "pyir.dialects", "pyir.passes"
 """Each names both an entry-point group and the package that holds the bundled members."""
 
 operations: dict[str, type[Operation]] = {}
 attributes: dict[str, type[Attribute]] = {}
 types: dict[str, type[Type]] = {}
+_attribute_checks: dict[str, _AttributeCheck] = {}
 _dialects: dict[str, bool] = {}
 _undo_logs: list[list[Callable[[], object]]] = []
 
@@ -107,6 +110,23 @@ def find_attribute(name: str) -> type[Attribute] | None:
 
 def find_type(name: str) -> type[Type] | None:
     return _find(types, name)
+
+
+def checks_attributes(dialect: str) -> Callable[[_AttributeCheck], _AttributeCheck]:
+    """The verifier calls `check(op, name, value)` for discardable attributes named `dialect.*`."""
+
+    def declare(check: _AttributeCheck) -> _AttributeCheck:
+        enter(_attribute_checks, dialect, check, check.__module__)
+        return check
+
+    return declare
+
+
+def find_attribute_check(name: str) -> _AttributeCheck | None:
+    dialect, dot, _ = name.partition(".")
+    if dot and dialect in _bundled(DIALECTS):
+        load(DIALECTS, dialect)
+    return _attribute_checks.get(dialect) if dot else None
 
 
 def is_registered_dialect(name: str) -> bool:

@@ -167,11 +167,12 @@ class Schema:
             for name, options in declared.items()
             if name != self.type_field
         ]
-        if issubclass(cls, Value):
-            self._add_result("result", "result", Value[hints["type"]]).is_self = True
+        value: Any = Value
+        if Value in cls.__mro__:
+            self._add_result("result", "result", value[hints["type"]]).is_self = True
         elif self.type_field and not self.of_kind(Kind.RESULT):
             each = item_hint(split_annotated(hints["result_types"])[0])
-            self._add_result(UNNAMED_RESULTS, "results", Sequence[Value[each]])
+            self._add_result(UNNAMED_RESULTS, "results", Sequence[value[each]])
         self.fields.sort(key=lambda field: field.kind.value)
         self.operands = self.of_kind(Kind.OPERAND)
         self.results = self.of_kind(Kind.RESULT)
@@ -197,7 +198,7 @@ class Schema:
         return variable > 1 and not self.cls.equal_variadic_sizes
 
     def derive_type(self, field: Field, known: dict[Field, str], code: Code) -> str | None:
-        """Source for the type of `field`, given source for some fields' types or property values."""
+        """Source for the type of `field`, given source for other types and for properties."""
         if (only := sole_member(field.hint)) is not None:
             return code.refer(only)
         wanted = [variable for variable, path in field.variables if not path]

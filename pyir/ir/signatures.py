@@ -1,4 +1,4 @@
-"""Checks an op against its declaration. What depends only on types is checked once per signature."""
+"""Checks an op against its declaration. What depends on types alone is checked once per mix."""
 
 from __future__ import annotations
 

@@ -73,7 +73,7 @@ class SymbolUser(Operation):
 
 def visibility(op: Operation) -> str:
     given = getattr(op, "sym_visibility", None) or op.attributes.get("sym_visibility")
-    return getattr(given, "value", given) or "public"
+    return str(getattr(given, "value", given) or "public")
 
 
 def is_public(op: Operation) -> bool:

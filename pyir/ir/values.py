@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
 
 from .attributes import Type
 from .listeners import listeners
@@ -55,7 +55,8 @@ class _ManyUsers:
         return iter([user for user, count in self._counts.items() for _ in range(count)])
 
     def __getitem__(self, index: Any) -> Any:
-        return list(self)[index]
+        users: Any = list(self)
+        return users[index]
 
 
 def drop_user(used: Any, user: Operation) -> None:
@@ -73,7 +74,7 @@ class Use(NamedTuple):
 
 class Value(Generic[OwnT]):
     __slots__ = ()  # Left to subclasses, so that `Op` can also be an `Operation`.
-    __type_variable__ = OwnT
+    __type_variable__: ClassVar[object] = OwnT
 
     type: OwnT
     users: list[Operation]
@@ -96,7 +97,7 @@ class Value(Generic[OwnT]):
     @property
     def defining_block(self) -> Block | None:
         producer = self.producer
-        return producer.block if producer else self.owner  # pyright: ignore[reportReturnType]
+        return producer and producer.block
 
     @property
     def uses(self) -> list[Use]:
@@ -146,21 +147,26 @@ class Value(Generic[OwnT]):
 class Argument(Value[OwnT], Located):
     """A value that a block receives."""
 
-    __slots__ = ("index", "name_hint", "owner", "type", "users")
+    __slots__ = ("_block", "index", "name_hint", "type", "users")
 
     def __init__(self, type: OwnT, owner: Block | None = None, index: int = 0) -> None:
-        self.type, self.index = type, index
-        self.owner = owner  # pyright: ignore[reportAttributeAccessIssue]
+        self.type, self.index, self._block = type, index, owner
         self.users = []
         self.name_hint = self._origin = None
 
-    if TYPE_CHECKING:
+    @property
+    def owner(self) -> Block:
+        if self._block is None:
+            raise ValueError("the argument belongs to no block")
+        return self._block
 
-        @property
-        def owner(self) -> Block: ...
+    @property
+    def producer(self) -> None:
+        return None
 
-    else:
-        producer = None
+    @property
+    def defining_block(self) -> Block | None:
+        return self._block
 
     def __repr__(self) -> str:
         return f"<argument {self.index}: {self.type}>"
@@ -169,26 +175,24 @@ class Argument(Value[OwnT], Located):
 class Result(Value[OwnT]):
     """One result of an op that may have several."""
 
-    __slots__ = ("index", "name_hint", "owner", "type", "users")
+    __slots__ = ("_op", "index", "name_hint", "type", "users")
     __match_args__ = ("owner", "index")
 
     def __init__(self, type: OwnT, owner: Operation, index: int) -> None:
-        self.type, self.index = type, index
-        self.owner = owner  # pyright: ignore[reportAttributeAccessIssue]
+        self.type, self.index, self._op = type, index, owner
         self.users = []
         self.name_hint = None
 
-    if TYPE_CHECKING:
+    @property
+    def owner(self) -> Operation:
+        return self._op
 
-        @property
-        def owner(self) -> Operation: ...
+    @property
+    def producer(self) -> Operation:
+        return self._op
 
     def __repr__(self) -> str:
         return f"<result {self.index} of {self.owner.name}: {self.type}>"
-
-
-if not TYPE_CHECKING:
-    Result.producer = Result.owner
 
 
 def types_of(values: Iterable[Value[T]]) -> tuple[T, ...]:

@@ -10,7 +10,7 @@ from typing import Any
 from pyir.dialects.builtin.codecs import Codec, ListCodec, UnitCodec, codec_for
 from pyir.ir import Operation
 from pyir.ir.constraints import hints_of
-from pyir.ir.declarations import FieldOptions, fields_of
+from pyir.ir.declarations import FieldOptions, declaration_of, fields_of
 from pyir.ir.schema import Arity, Field, Kind
 
 from .lalr import Grammar, TextError
@@ -221,8 +221,8 @@ class Format(Element):
 
     def _find_directive(self, name: str) -> Any:
         for base in self.cls.__mro__:
-            _, outer, local = vars(base).get("__declared__", ({}, {}, None))
-            if found := (local or {}).get(name) or outer.get(name):
+            _, outer, local = declaration_of(base)
+            if found := local.get(name) or outer.get(name):
                 return found() if isinstance(found, type) else found
         raise self.fault(f"the module defines no directive '{name}'")
 

@@ -15,7 +15,6 @@ from pyir.ir import (
     Attribute,
     Block,
     DiagnosticError,
-    Op,
     Operation,
     Region,
     Source,
@@ -195,7 +194,8 @@ class Parser(ValueParser):
                 if head is None:
                     raise self.missing("expected operation name")
                 name = head[1]
-            end = self.pos = self._op_start = head.end()
+            end: int = head.end()
+            self.pos = self._op_start = end
             start = end - len(name)
             if (read := readers.get(name)) is None:
                 if name == "loc" and unlocated >= 0 and not (result or groups):
@@ -205,14 +205,14 @@ class Parser(ValueParser):
                     continue
                 read = readers[name] = self._reader(name, start)
             try:
-                op = read()
+                op: Any = read()
             except DiagnosticError as error:
                 raise self._placed(error, name, start) from None
             op._origin = source
             op._offset = unlocated = start
             link(op, None)
             register(op)
-            if result and isinstance(op, Op):
+            if result and op.is_value:
                 define(result, op, start)
             elif result or groups:
                 self._define_results(op, groups or [(result, 1)], start)
@@ -249,9 +249,8 @@ class Parser(ValueParser):
 
     def _reader(self, written: str, at: int) -> _Reader:
         if written[0] == '"':
-            end, self.pos = self.pos, at
+            self.pos = at
             name = self.string()
-            self.pos = end
             return generic_reader(self, self._generic_class(name, at))
         name = written if "." in written or not self._dialect else f"{self._dialect}.{written}"
         cls = registry.find_operation(name)

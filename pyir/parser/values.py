@@ -103,8 +103,7 @@ class ValueParser(AttributeParser):
     def _adopt_arguments(self, block: Block, arguments: Sequence[Argument]) -> None:
         for index, argument in enumerate(arguments):
             name, argument.name_hint = argument.name_hint or "", None
-            setattr(argument, "owner", block)  # noqa: B010 - read-only for everyone else
-            argument.index = index
+            argument._block, argument.index = block, index
             self._define(name, argument, argument._offset)
         block.arguments = list(arguments)
 

@@ -177,7 +177,7 @@ class _Compiler:
                 return f"{code.refer(_spell_params)}(p, {code.refer(element)}, self)"
 
     def _remembered(self, speller: object, arguments: Sequence[Element]) -> str:
-        """Source that calls `speller.spell`; once per distinct input, where equal means the same."""
+        """Source that calls `speller.spell`; once per input, where equal means the same."""
         values = ", ".join(map(self._value, arguments))
         spell = f"{self.code.refer(speller)}.spell"
         if not arguments or not all(map(_is_exact_key, arguments)):

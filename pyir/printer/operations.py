@@ -103,6 +103,8 @@ class Printer(AttributePrinter):
 
         `terminators=None` leaves out only an implicit terminator that has nothing to say.
         """
+        if self.options.skip_regions:
+            return "{...}"
         if terminators is None:
             last = region.first_block and region.first_block.last_op
             is_implicit = region.parent and region.parent.implicit_terminator

@@ -12,6 +12,8 @@ class PrintOptions(NamedTuple):
     """Print no aliases and no resources: nothing outside the op itself."""
     keep_names: bool = True
     """Use the `name_hint` of values and blocks, which parsing with `keep_names` sets."""
+    skip_regions: bool = False
+    """Print each region as `{...}`."""
     elide_elements_above: int | None = None
     """Leave out the data of constants that have more elements than this."""
     hex_elements_above: int | None = 100

@@ -36,6 +36,8 @@ def apply_patterns(
     top_down: bool = True,
     region_patterns: Patterns | None = REGION_SIMPLIFICATIONS,
     max_iterations: int = 10,
+    must_converge: bool = False,
+    rewrites_per_sweep: int | None = None,
     max_rewrites: int | None = None,
     verify: bool = True,
 ) -> bool:
@@ -44,6 +46,8 @@ def apply_patterns(
     fold: also apply `folds`, and keep one of each constant.
     region_patterns: tried after each sweep, on the ops that hold several blocks.
     max_iterations: how often to sweep over all ops at most; changed ones are revisited at once.
+    must_converge: raise an error if the last sweep still changes something.
+    rewrites_per_sweep: stop each sweep quietly after this many.
     max_rewrites: past this many, patterns are taken to loop. The default grows with the IR.
     """
     own = patterns if isinstance(patterns, Patterns) else Patterns(*patterns)
@@ -51,15 +55,18 @@ def apply_patterns(
     with large_work:
         with driver:
             for _ in range(max_iterations):
-                if not driver.sweep(fold, top_down, region_patterns):
+                if not driver.sweep(fold, top_down, region_patterns, rewrites_per_sweep):
                     break
+            else:
+                if must_converge:
+                    raise root.error(f"did not converge within {max_iterations} iterations")
         if verify and driver.count:
             driver.verify()
     return driver.count > 0
 
 
 def fold_op(op: Operation) -> Sequence[Value]:
-    """Applies `folds` to one op that is in a block, and returns what then stands for its results."""
+    """Applies `folds` to one op that is in a block, and returns what stands for its results."""
     for pattern in folds.for_class(type(op)):
         new = pattern.call(op)
         if new is not None and new is not op:
@@ -88,7 +95,9 @@ class _Driver(Listener):
         self.recent: deque[Pattern] = deque(maxlen=200)
         self.count = 0
 
-    def sweep(self, fold: bool, top_down: bool, region_patterns: Patterns | None) -> bool:
+    def sweep(
+        self, fold: bool, top_down: bool, region_patterns: Patterns | None, quota: int | None
+    ) -> bool:
         """Visits every op, and says whether what changed calls for another sweep."""
         ops = nested_ops([op for region in self.root.regions for op in region.ops], not top_down)
         if self.limit is None:
@@ -100,7 +109,7 @@ class _Driver(Listener):
         before = self.count
         worklist = self.worklist = dict.fromkeys(reversed(ops) if top_down else ops)
         by_class, attempt = self.by_class, self._try
-        while worklist:
+        while worklist and (quota is None or self.count - before < quota):
             op = worklist.popitem()[0]
             if op.block is not None:
                 cls = op.__class__

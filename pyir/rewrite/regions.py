@@ -1,4 +1,4 @@
-"""Simplifies control-flow graphs: drops unreachable blocks, and values that only feed themselves."""
+"""Simplifies control flow: drops unreachable blocks, and values that only feed themselves."""
 
 from __future__ import annotations
 

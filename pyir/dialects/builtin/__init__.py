@@ -57,6 +57,7 @@ from .enums import EnumAttr, enum_syntax
 from .functions import CallLike, FunctionLike
 from .memrefs import BaseMemRefType, MemRefType, StridedLayoutAttr, UnrankedMemRefType
 from .ops import ModuleOp, UnrealizedConversionCastOp
+from .properties import sort_entries, stored_properties
 from .traits import Const, Elementwise, are_compatible_shapes, with_element
 from .types import (
     DYNAMIC,
@@ -144,5 +145,5 @@ __all__ = [
     "UnrealizedConversionCastOp", "ValueSemantics", "VectorElement", "VectorType",
     "are_compatible_shapes", "as_affine", "bf16", "codec_for", "element_type_of", "enum_syntax",
     "expect_kind", "f16", "f32", "f64", "i1", "i8", "i16", "i32", "i64", "index", "is_signless",
-    "with_element", "wrap_integer",
+    "sort_entries", "stored_properties", "with_element", "wrap_integer",
 ]  # fmt: skip

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from pyir.ir import Attribute, SymbolRefAttr, Type, VerifyError
 from pyir.ir.constraints import class_of, item_hint, split_annotated, split_optional
@@ -237,7 +237,7 @@ def codec_for(hint: Any, *, on_op: bool = True, qualified: bool = False) -> Code
         if item in (int, float, bool):
             return ListCodec.dense_array({int: i64, float: f64, bool: i1}[item])
         return ListCodec(each)
-    kind: Any = type(get_args(hint)[0]) if get_origin(hint) is Literal else class_of(hint)
+    kind = class_of(hint)
     if issubclass(kind, Enum):
         from .enums import codec_of_enum
 

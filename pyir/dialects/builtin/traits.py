@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from pyir.ir import Attribute, Operation, T, Type, Value, VerifyError, require
+from pyir.ir import Attribute, Operation, T, Type, Value, VerifyError, isa, require, types_of
 
 from .attributes import FloatAttr, IntegerAttr
 from .elements import DenseElementsAttr
@@ -57,13 +57,13 @@ class Elementwise(Operation):
     """A scalar op that also maps over containers. Scalar operands are broadcast."""
 
     def check_types(self) -> None:
-        inputs = [v.type for v in self.operands if isinstance(v.type, ValueSemantics)]
-        outputs = [type for type in self.result_types if isinstance(type, ValueSemantics)]
+        inputs = [type for type in types_of(self.operands) if isa(type, ValueSemantics)]
+        outputs = [type for type in self.result_types if isa(type, ValueSemantics)]
         if not inputs:
             require(not outputs, "has a non-scalar result, and so needs a non-scalar operand")
         elif len(outputs) != len(self.results):
             raise VerifyError("has a non-scalar operand, and so all results must be non-scalar")
-        shaped: list[Any] = [*inputs, *outputs]
+        shaped = [*inputs, *outputs]
         require(
             len({type.__class__ for type in shaped}) <= 1 and are_compatible_shapes(shaped),
             "all non-scalar operands and results must have the same shape and base type",
