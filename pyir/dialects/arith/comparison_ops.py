@@ -1,0 +1,82 @@
+"""Comparing values, and choosing between them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyir.dialects.builtin import (
+    BoolLike,
+    Directive,
+    Elementwise,
+    FloatT,
+    IntT,
+    i1,
+    with_element,
+)
+from pyir.ir import Op, Pure, T, Type, Value, VerifyError
+from pyir.numeric import Float
+
+from .enums import CmpFPredicate, CmpIPredicate, FastMath
+from .float_ops import FASTMATH
+from .traits import ScalarFunction, width_of
+
+if TYPE_CHECKING:
+    from pyir.parser import Parser
+    from pyir.printer import Printer
+
+
+class CmpIOp(Op[BoolLike], ScalarFunction, Pure, name="arith.cmpi"):
+    predicate: CmpIPredicate
+    lhs: Value[IntT]
+    rhs: Value[IntT]
+
+    assembly_format = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)"
+
+    def infer_type(self) -> Type:
+        return with_element(self.lhs.type, i1)
+
+    def evaluate(self, lhs: int, rhs: int) -> bool:
+        return self.predicate.holds(lhs, rhs, width_of(self.lhs))
+
+
+class CmpFOp(Op[BoolLike], ScalarFunction, Pure, name="arith.cmpf"):
+    predicate: CmpFPredicate
+    lhs: Value[FloatT]
+    rhs: Value[FloatT]
+    fastmath: FastMath = FastMath.NONE
+
+    assembly_format = f"$predicate `,` $lhs `,` $rhs {FASTMATH} attr-dict `:` type($lhs)"
+
+    def infer_type(self) -> Type:
+        return with_element(self.lhs.type, i1)
+
+    def evaluate(self, lhs: Float, rhs: Float) -> bool:
+        return self.predicate.holds(lhs, rhs)
+
+
+class SelectTypes(Directive):
+    """The type of the result, after that of the condition unless that is `i1`."""
+
+    def parse(self, parser: Parser) -> tuple[Type, Type]:
+        first = parser.type()
+        return (first, parser.type()) if parser.accept(",") else (i1, first)
+
+    def spell(self, printer: Printer, condition: Type, result: Type) -> str:
+        return ", ".join(map(printer.type, [result] if condition is i1 else [condition, result]))
+
+
+class SelectOp(Op[T], Elementwise, Pure, name="arith.select"):
+    """One of two values; element by element if the condition is a container."""
+
+    condition: Value[BoolLike]
+    true_value: Value[T]
+    false_value: Value[T]
+
+    assembly_format = """
+        $condition `,` $true_value `,` $false_value attr-dict
+        `:` custom<SelectTypes>(type($condition), type($result))
+    """
+
+    def check_types(self) -> None:
+        if self.condition.type not in (i1, mask := with_element(self.type, i1)):
+            raise VerifyError(f"needs a condition of type '{mask}', not '{self.condition.type}'")

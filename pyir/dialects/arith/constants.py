@@ -1,0 +1,63 @@
+"""`arith.constant`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from pyir.dialects.builtin import (
+    BaseDenseAttr,
+    Const,
+    DenseElementsAttr,
+    ElementsAttr,
+    FloatAttr,
+    FloatType,
+    IntegerAttr,
+    IntegerType,
+    ShapedType,
+    TypedAttr,
+    VectorType,
+    element_type_of,
+    i1,
+    index,
+)
+from pyir.ir import Op, Pure, T, Value, VerifyError, require
+
+
+class ConstantOp(Op[T], Const[T], Pure, name="arith.constant"):
+    """An integer, a float, or a container of elements."""
+
+    value: TypedAttr[T]
+
+    assembly_format = "attr-dict $value"
+
+    def check_types(self) -> None:
+        element = element_type_of(self.type)
+        is_signless = not isinstance(element, IntegerType) or element.is_signless
+        require(is_signless, "integer return type must be signless")
+
+    def check(self) -> None:
+        value = self.value
+        if isinstance(value, (IntegerAttr, FloatAttr)):
+            return
+        if not isinstance(value, ElementsAttr):
+            raise VerifyError("value must be an integer, float, or elements attribute")
+        if isinstance(self.type, VectorType) and self.type.scalable:
+            is_splat = isinstance(value, BaseDenseAttr) and value.is_splat
+            require(is_splat, "of a scalable vector must be a splat")
+
+    def result_names(self) -> Sequence[str]:
+        match self.value:
+            case IntegerAttr(number, type) if type is i1:
+                return ("true" if number else "false",)
+            case IntegerAttr(number, type):
+                return (f"c{number}" if type is index else f"c{number}_i{type.width}",)
+            case _:
+                return ("cst",)
+
+
+def constant(value: float, like: Value[T] | T) -> ConstantOp[T]:
+    """A number in the type of `like`: wrapped or rounded to fit, and repeated in a container."""
+    type: Any = like.type if isinstance(like, Value) else like
+    scalar: Any = FloatAttr if isinstance(type, FloatType) else IntegerAttr
+    return ConstantOp((DenseElementsAttr if isinstance(type, ShapedType) else scalar)(value, type))
