@@ -28,7 +28,7 @@ class Located:
         return FileLineColLoc(origin.name, line, column)
 
     @property
-    def source(self) -> Source | None:
+    def source_file(self) -> Source | None:
         """The text that this was read from, unless it has since been given another location."""
         return self._origin if isinstance(self._origin, Source) else None
 
@@ -58,7 +58,7 @@ class Located:
     def diagnostic(self, severity: Severity, message: str) -> Diagnostic:
         """A message at this place, with a note at the `loc(...)` that the file gives for it."""
         found = Diagnostic(severity, message, self.position)
-        given = self.source and self.source.locations.get(self._offset)
+        given = self.source_file and self.source_file.locations.get(self._offset)
         if given and (position := given.position()) and position.line:
             found.notes.append(Diagnostic(Severity.NOTE, "it comes from here", position))
         return found

@@ -1,0 +1,60 @@
+"""Timing of commands and of Python calls, and the table that every benchmark prints."""
+
+import gc
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+
+def tool(name):
+    """The path of a command beside this Python or on PATH; None if it is not installed."""
+    return shutil.which(name, path=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+
+def run_command(command, repeat=3):
+    """The shortest wall time of a whole process in seconds, and its peak memory in MB."""
+    times, peak = [], 0
+    for _ in range(repeat):
+        start = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        times.append(time.perf_counter() - start)
+        process.returncode, peak = status, usage.ru_maxrss / 1024
+        if status:
+            raise SystemExit(f"failed: {' '.join(map(str, command))}")
+    return min(times), peak
+
+
+def run_call(function, prepare=tuple, repeat=3):
+    """The shortest time in seconds of `function(*prepare())`, without that of `prepare`."""
+    times = []
+    for _ in range(repeat):
+        arguments = prepare()
+        gc.collect()
+        start = time.perf_counter()
+        result = function(*arguments)
+        times.append(time.perf_counter() - start)
+        del result
+    return min(times)
+
+
+def seconds(value):
+    if value is None:
+        return "-"
+    return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.0f} ms"
+
+
+def ratio(theirs, ours):
+    return "-" if theirs is None else f"{theirs / ours:.1f}x"
+
+
+def print_header(*titles):
+    print_row(*titles)
+    print_row(*["---"] * len(titles))
+
+
+def print_row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
