@@ -191,6 +191,10 @@ def frozen(hint: Any, value: str, code: Code) -> str:
         stored = f"tuple({value})" if each == item else f"tuple([{each} for {item} in {value}])"
     elif get_origin(hint) is tuple:
         stored = f"tuple({value})"
+    elif is_union(hint) and (lists := [each for each in get_args(hint) if item_hint(each)]):
+        stored = (
+            f"({frozen(lists[0], value, code)} if isinstance({value}, (list, tuple)) else {value})"
+        )
     elif hint is int:
         stored = f"{code.refer(index)}({value})"
     elif hint is float:

@@ -94,9 +94,12 @@ def _explain(parser: Parser, elements: Sequence[Element]) -> None:
 def _read_params(parser: Parser, params: Params) -> list[Any]:
     by_name = {variable.field.mlir_name: variable for variable in params.variables}
     found: dict[str, Any] = {}
-    while len(found) < len(by_name) and (parser.accept(",") if found else not parser.peek(">")):
-        name = list(by_name)[len(found)]
-        if params.named:
+    while (params.named or len(found) < len(by_name)) and (not found or parser.accept(",")):
+        if parser.peek(">") and (params.named or not found):
+            break
+        if not params.named:
+            name = list(by_name)[len(found)]
+        else:
             at, name = parser.offset(), parser.keyword()
             if name in found or name not in by_name:
                 raise parser.error(f"duplicate or unknown parameter '{name}'", at)

@@ -262,11 +262,21 @@ class Parser(ValueParser):
 
         def read_with_regions() -> Operation:
             outer, self._dialect = self._dialect, cls.default_dialect
+            start = self._op_start - len(written)
             op = read()
             self._dialect = outer
+            for region in op.regions:
+                if (block := region.last_block) and block.last_op and not block.last_op._origin:
+                    self._locate_implied(block, start)
             return op
 
         return read_with_regions
+
+    def _locate_implied(self, block: Block, offset: int) -> None:
+        """Ops and arguments that the text only implies are located at the op that holds them."""
+        for implied in (*block.arguments, *block.ops):
+            if not implied.has_location:
+                implied.set_source(self.source, offset)
 
     def _generic_class(self, name: str, at: int) -> type[Operation]:
         if cls := registry.find_operation(name):

@@ -124,7 +124,9 @@ class Printer(AttributePrinter):
     def top_level(self, op: Operation) -> Iterable[str]:
         """The text of `op` in pieces, with the aliases and resources that it needs."""
         self._operations([op], "", "builtin")
-        return self.finish(self._chunks, op.source_file.external_resources if op.source_file else None)
+        return self.finish(
+            self._chunks, op.source_file.external_resources if op.source_file else None
+        )
 
     def _operations(self, ops: Sequence[Operation], indent: str, dialect: str) -> None:
         names, write, debuginfo = self._names, self._chunks.append, self.options.debuginfo
