@@ -85,6 +85,8 @@ class AttributeParser(Cursor):
         try:
             value, self.pos = GRAMMAR.parse(start, self.text, self.pos, self._builder, self._depth)
         except UnexpectedText as error:
+            self.pos = error.offset
+            self.optional_string()  # If a broken string is in the way, that is the better message.
             raise self.missing(_summary(error), error.offset) from None
         except TextError as error:
             raise self.error(error.message, error.offset) from None

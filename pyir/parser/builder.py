@@ -183,10 +183,10 @@ class AttributeBuilder(AffineBuilder):
 
     # Elements
 
-    def numbers_island(self, start: int, end: int, depth: int) -> tuple[str, int]:
-        return self.text[start:end], end
+    def numbers_island(self, start: int, end: int, depth: int) -> tuple[tuple[str, int], int]:
+        return (self.text[start:end], start), end
 
-    def dense_array(self, element: Any, numbers: str | None) -> Attribute:
+    def dense_array(self, element: Any, numbers: tuple[str, int] | None) -> Attribute:
         return builtin.DenseArrayAttr(read_array(numbers, element), element)
 
     def elements_island(self, start: int, end: int, depth: int) -> tuple[ElementsLiteral, int]:

@@ -84,10 +84,10 @@ def _made_of(text: str, characters: bytes) -> bool:
     return text.isascii() and not text.encode().translate(None, characters + b" \t\r\n")
 
 
-def read_numbers(text: str, type: Number) -> bytes:
-    """Packs comma-separated literals. Python's own conversions do it where they agree with MLIR."""
+def read_numbers(text: str, start: int, type: Number) -> bytes:
+    """Packs the comma-separated literals in `text`, which stands at `start` in its file."""
     items = text.split(",")
-    with suppress(ValueError):
+    with suppress(ValueError):  # Python's own conversions serve wherever they agree with MLIR's.
         if isinstance(type, FloatType):
             if type.width <= 64 and _are_plain_floats(text, len(items)):
                 return pack(list(map(float, items)), type)
@@ -95,7 +95,13 @@ def read_numbers(text: str, type: Number) -> bytes:
             values, allowed = list(map(int, items)), _integer_range(type)
             if min(values) in allowed and max(values) in allowed:
                 return pack(values, type)
-    known = {item: _element_value(item.strip(_SPACES), type) for item in dict.fromkeys(items)}
+    known: dict[str, float] = {}
+    for item in dict.fromkeys(items):
+        try:
+            known[item] = _element_value(item.strip(_SPACES), type)
+        except VerifyError as error:
+            end = start + len(",".join(items[: items.index(item) + 1]))
+            raise TextError(end - len(item.lstrip()), error.message) from None
     return pack(list(map(known.__getitem__, items)), type)
 
 
@@ -170,7 +176,7 @@ class ElementsLiteral:
         if are_pairs != isinstance(element, ComplexType):
             wanted = "single numbers" if are_pairs else "(real, imaginary) pairs"
             raise VerifyError(f"expected {wanted} as elements of '{type}'")
-        return DenseElementsAttr(read_numbers(items, part_type(element)), type)
+        return DenseElementsAttr(read_numbers(items, self.start, part_type(element)), type)
 
     def _hex_data(self, type: ShapedType) -> bytes:
         is_hex = self.text.startswith('"0x', self.start)
@@ -241,11 +247,12 @@ def read_sparse(
     return SparseElementsAttr(points, stored, shaped)
 
 
-def read_array(text: str | None, element: Type) -> bytes:
+def read_array(numbers: tuple[str, int] | None, element: Type) -> bytes:
     if not isinstance(element, Number):
         raise VerifyError(f"expected integer or float type, got: '{element}'")
-    if text is None:
+    if numbers is None:
         return b""
+    text, start = numbers
     if element is i1:
         require(_made_of(text, b"truefals,"), "expected 'true' or 'false' values for i1 type")
-    return read_numbers(text, element)
+    return read_numbers(text, start, element)

@@ -11,9 +11,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
-from pyir.dialects.builtin import Resource
+from pyir.dialects.builtin import ArrayAttr, DictionaryAttr, DistinctAttr, Resource
 from pyir.dialects.builtin.attributes import direct_parts
-from pyir.ir import Attribute, NameLoc, Type, UnknownLoc
+from pyir.ir import Attribute, FusedLoc, NameLoc, Type, UnknownLoc
 
 from .elements import hex_pieces
 from .quoting import keyword_or_string, quote
@@ -30,8 +30,11 @@ MENTION = "m"
 """Prints an alias that is asked for elsewhere."""
 LATE = "l"
 """Prints whatever a function gives once the output reaches it."""
+_BARE = "b"
+"""Follows the number of a location within another, which has no `loc()` of its own."""
 
-_MARKER = f"{MARK}(.)([0-9]+){END}"
+_MARKER = f"{MARK}(.)([0-9]+){_BARE}?{END}"
+_HOLD_ATTRIBUTES = (ArrayAttr, DictionaryAttr, DistinctAttr, FusedLoc)
 _Late: TypeAlias = Callable[[], Iterable[str]]
 
 
@@ -70,11 +73,11 @@ class Aliases:
         self._resources: dict[Resource, str] = {}
         self._resource_names: set[str] = set()
 
-    def use(self, attribute: Attribute) -> str:
+    def use(self, attribute: Attribute, bare: bool = False) -> str:
         number = self._numbers.setdefault(attribute, len(self._aliased))
         if number == len(self._aliased):
             self._aliased.append(attribute)
-        return f"{MARK}{USE}{number}{END}"
+        return f"{MARK}{USE}{number}{_BARE * bare}{END}"
 
     def late(self, pieces: _Late) -> str:
         self._late.append(pieces)
@@ -133,7 +136,12 @@ class Aliases:
         if (depth := self._depths.get(attribute)) is None:
             is_bare_name = isinstance(attribute, NameLoc) and attribute.child is UnknownLoc()
             parts = [] if is_bare_name else direct_parts(attribute)
-            deepest = max([self._depth(part) for part in parts], default=0)
+            deepest = 0
+            for part in parts:
+                if below := self._depth(part):
+                    # MLIR boxes a type that stands as an attribute, and the box is a level too.
+                    is_boxed = isinstance(part, Type) and isinstance(attribute, _HOLD_ATTRIBUTES)
+                    deepest = max(deepest, below + is_boxed)
             depth = deepest + 1 if deepest or attribute in self._numbers else 0
             self._depths[attribute] = depth
         return depth
@@ -165,18 +173,19 @@ class Aliases:
         ready = [first]
         for part in rest:
             marker, _, following = part.partition(END)
-            kind, number = marker[0], int(marker[1:])
+            kind, number = marker[0], int(marker[1:].removesuffix(_BARE))
             if kind != LATE and number in self._names:
                 ready.append(self._names[number] if kind.islower() else "")
             elif kind.islower():
                 yield "".join(ready)
                 ready.clear()
-                yield from self._late[number]() if kind == LATE else self._unaliased(number)
+                if kind == LATE:
+                    yield from self._late[number]()
+                else:  # Nothing asked for this alias, so it is spelled out.
+                    body = self._body(number)
+                    yield from self._filled(body[len("loc(") : -1] if _BARE in marker else body)
             ready.append(following)
         yield "".join(ready)
-
-    def _unaliased(self, number: int) -> Iterator[str]:
-        return self._filled(self._body(number))
 
     def resource_section(self, external: Mapping[str, Mapping[str, str | bool]]) -> Iterator[str]:
         """The blobs that the finished text refers to, and the entries of other tools."""

@@ -252,8 +252,9 @@ class AttributePrinter:
 
     def _place(self, location: Location) -> str:
         """What stands within `loc(...)`."""
-        is_aliased = self._is_aliased(location)
-        return self.attribute(location) if is_aliased else self._place_in_full(location)
+        if self._is_aliased(location):
+            return self._aliases.use(location, bare=True)
+        return self._place_in_full(location)
 
     def _place_in_full(self, location: Location) -> str:
         match location:
