@@ -102,6 +102,7 @@ def test_damaged_text_is_read_or_refused(attribute, data):
         ("1.0 : i32", "floating point value not valid"),
         ("0x10000 : f16", "out of range"),
         ("i16777216", "limited to"),
+        ("f8E4M3FNx2xi32", "unknown float type"),
         ('"\\q"', "unknown escape"),
         ('"open', "to end the string"),
         ("{a, a}", "duplicate key 'a'"),

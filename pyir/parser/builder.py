@@ -70,8 +70,8 @@ class AttributeBuilder(AffineBuilder):
 
     def scalar_type(self, name: str) -> Type:
         if name not in self._scalar_types:
-            prefix, is_integer, width = name.partition("i")
-            if is_integer and width.isdigit():
+            prefix, _, width = name.partition("i")
+            if prefix in ("", "s", "u"):
                 self._scalar_types[name] = builtin.IntegerType(
                     read_integer(width), builtin.Signedness(prefix + "i")
                 )
