@@ -12,7 +12,7 @@ from .limits import large_work
 from .listeners import Listener, unheard
 from .locations import CallSiteLoc, FileLineColLoc, FusedLoc, Location, NameLoc, UnknownLoc
 from .operations import ErasedError, Op, Operation, erase_together
-from .registry import checks_attributes, find_operation
+from .registry import allow_undeclared, checks_attributes, find_operation
 from .signatures import check_inferred_types
 from .source import Source
 from .symbol_refs import SymbolRef, SymbolRefAttr
@@ -46,7 +46,7 @@ from .traits import (
     is_removable,
 )
 from .typing import KW_ONLY, TypeVar
-from .unregistered import UnregisteredOp
+from .unregistered import PartlyDeclared, UnregisteredOp
 from .values import Argument, Result, T, Use, Value, types_of
 
 __all__ = [
@@ -54,12 +54,12 @@ __all__ = [
     "Commutative", "Diagnostic", "DiagnosticError", "Dominance", "Effect", "EffectKind",
     "ErasedError", "Exactly", "FileLineColLoc", "FusedLoc", "GraphRegions", "HasParent",
     "IsolatedFromAbove", "Listener", "Location", "Loop", "NameLoc", "NoMemoryEffect",
-    "NoTerminator", "Op", "Operation", "Pure", "RecursiveEffects", "RecursivelyPure", "Region",
-    "Result", "ReturnLike", "Severity", "SingleBlock", "Source", "Symbol", "SymbolRef",
-    "SymbolRefAttr", "SymbolTable", "SymbolUser", "T", "Terminator", "Type", "TypeVar",
-    "UnknownLoc", "UnregisteredOp", "Use", "Value", "VerifyError", "all_effects",
-    "check_inferred_types", "checks_attributes", "ensure_terminator", "erase_blocks",
-    "erase_together", "field", "find_operation", "is_dead", "is_effect_free", "is_public",
-    "is_removable", "isa", "large_work", "lookup_symbol", "require", "result", "symbol_name",
-    "symbol_references", "types_of", "unheard", "visibility",
+    "NoTerminator", "Op", "Operation", "PartlyDeclared", "Pure", "RecursiveEffects",
+    "RecursivelyPure", "Region", "Result", "ReturnLike", "Severity", "SingleBlock", "Source",
+    "Symbol", "SymbolRef", "SymbolRefAttr", "SymbolTable", "SymbolUser", "T", "Terminator", "Type",
+    "TypeVar", "UnknownLoc", "UnregisteredOp", "Use", "Value", "VerifyError", "all_effects",
+    "allow_undeclared", "check_inferred_types", "checks_attributes", "ensure_terminator",
+    "erase_blocks", "erase_together", "field", "find_operation", "is_dead", "is_effect_free",
+    "is_public", "is_removable", "isa", "large_work", "lookup_symbol", "require", "result",
+    "symbol_name", "symbol_references", "types_of", "unheard", "visibility",
 ]  # fmt: skip

@@ -8,6 +8,9 @@ from functools import cache
 from types import CodeType
 from typing import Any
 
+# Under other names, since a field called `tuple` or `len` is a parameter of its constructor.
+_BUILTINS = {f"_{each.__name__}": each for each in (all, float, isinstance, len, list, tuple)}
+
 
 @cache
 def _compile(source: str) -> CodeType:
@@ -20,7 +23,7 @@ class Code:
 
     def __init__(self, **scope: object) -> None:
         self.lines: list[str] = []
-        self.scope: dict[str, Any] = scope
+        self.scope: dict[str, Any] = _BUILTINS | scope
         self._indent = ""
         self._names = 0
 

@@ -99,11 +99,14 @@ def class_of(hint: Any) -> Any:
     return origin if isinstance(origin, type) else object
 
 
-def _arguments(hint: Any) -> Iterator[tuple[str, Any]]:
-    """`MemRefType[X]` yields `("element_type", X)`; `Value[X]` yields `("type", X)`."""
+def _arguments(hint: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each type argument, with the fields that lead to it: `("element_type",)` for a memref's."""
     origin: Any = get_origin(hint)
     for parameter, argument in zip(getattr(origin, "__parameters__", ()), get_args(hint)):
-        yield from ((name, argument) for name, own in hints_of(origin).items() if own is parameter)
+        for name, own in hints_of(origin).items():
+            if parameter is own or parameter in getattr(own, "__parameters__", ()):
+                paths = variables(own, (name,))
+                yield from ((path, argument) for found, path in paths if found is parameter)
 
 
 def variables(hint: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[Any, tuple[str, ...]]]:
@@ -115,8 +118,8 @@ def variables(hint: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[Any, tupl
         first, *rest = (list(variables(option, path)) for option in get_args(hint))
         yield from (found for found in first if all(found in other for other in rest))
     else:
-        for name, argument in _arguments(hint):
-            yield from variables(argument, (*path, name))
+        for names, argument in _arguments(hint):
+            yield from variables(argument, (*path, *names))
 
 
 def condition(hint: Any, value: str, code: Code) -> str:
@@ -134,16 +137,18 @@ def condition(hint: Any, value: str, code: Code) -> str:
     elif origin is Sequence or (origin is tuple and arguments[-1] is ...):
         item = code.fresh()
         each = condition(arguments[0], item, code)
-        parts = [f"isinstance({value}, (tuple, list))", f"all([{each} for {item} in {value}])"]
+        parts = [f"_isinstance({value}, (_tuple, _list))", f"_all([{each} for {item} in {value}])"]
     elif origin is tuple:
-        parts = [f"isinstance({value}, tuple)", f"len({value}) == {len(arguments)}"]
+        parts = [f"_isinstance({value}, _tuple)", f"_len({value}) == {len(arguments)}"]
         parts += [condition(item, f"{value}[{i}]", code) for i, item in enumerate(arguments)]
     else:
         cls = class_of(hint)
-        parts = [f"isinstance({value}, {code.refer(cls)})"]
+        parts = [f"_isinstance({value}, {code.refer(cls)})"]
         if hasattr(cls, "holds_for") and not fields_of(cls) and not cls.mnemonic:
             parts[0] += f" or {code.refer(cls.holds_for)}({value})"  # A trait may be attached.
-        parts += [condition(inner, f"{value}.{name}", code) for name, inner in _arguments(hint)]
+        parts += [
+            condition(inner, ".".join((value, *path)), code) for path, inner in _arguments(hint)
+        ]
     parts += [f"{code.refer(extra)}({value})" for extra in extras if callable(extra)]
     return "(" + " and ".join(f"({part})" for part in parts) + ")"
 
@@ -188,17 +193,15 @@ def frozen(hint: Any, value: str, code: Code) -> str:
     if (inner := item_hint(hint)) is not None:
         item = code.fresh()
         each = frozen(inner, item, code)
-        stored = f"tuple({value})" if each == item else f"tuple([{each} for {item} in {value}])"
+        stored = f"_tuple({value})" if each == item else f"_tuple([{each} for {item} in {value}])"
     elif get_origin(hint) is tuple:
-        stored = f"tuple({value})"
+        stored = f"_tuple({value})"
     elif is_union(hint) and (lists := [each for each in get_args(hint) if item_hint(each)]):
-        stored = (
-            f"({frozen(lists[0], value, code)} if isinstance({value}, (list, tuple)) else {value})"
-        )
+        stored = f"({frozen(lists[0], value, code)} if _isinstance({value}, (_list, _tuple)) else {value})"
     elif hint is int:
         stored = f"{code.refer(index)}({value})"
     elif hint is float:
-        stored = f"({value} if isinstance({value}, float) else float({value}))"
+        stored = f"({value} if _isinstance({value}, _float) else _float({value}))"
     else:
         return value
     return f"(None if {value} is None else {stored})" if optional else stored

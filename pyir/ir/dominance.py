@@ -5,7 +5,7 @@ from __future__ import annotations
 from .blocks import Block, Region
 from .operations import Operation
 from .traits import GraphRegions
-from .unregistered import UnregisteredOp
+from .unregistered import PartlyDeclared
 from .values import Value
 
 
@@ -13,7 +13,7 @@ def is_graph_region(region: Region | None) -> bool:
     """Whether a value may be used before its definition there. Unknown ops get the benefit."""
     if region is None or not region.has_one_block:
         return False
-    return isinstance(region.parent, (GraphRegions, UnregisteredOp))
+    return isinstance(region.parent, (GraphRegions, PartlyDeclared))
 
 
 class DominatorTree:

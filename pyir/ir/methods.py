@@ -81,7 +81,7 @@ def store_results(schema: Schema, types: dict[Field, str], code: Code) -> None:
             code.add(f"self.type = {type}", "self.users = []", "self.name_hint = None")
         elif field.arity is Arity.MANY:
             code.add(f"{name} = _results({type}, self, {start})")
-            start += f" + len({name})"
+            start += f" + _len({name})"
         else:
             code.add(f"{name} = {field.mapped(type, f'_Result({{}}, self, {start})')}")
             start += " + 1" if field.arity is Arity.ONE else f" + ({name} is not None)"

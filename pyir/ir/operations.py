@@ -48,6 +48,8 @@ class Operation(Located, metaclass=Declared):
     """The dialect whose prefix the ops directly inside may leave out."""
     implicit_terminator: ClassVar[type[Operation] | None] = None
     """The op that ends each region, and that custom syntax may leave out."""
+    properties_as_attributes: ClassVar[bool] = False
+    """Whether the generic form has the properties within `{...}`, and no `<{...}>`."""
     is_erased: ClassVar[bool] = False
     is_value: ClassVar[bool] = False
 

@@ -28,13 +28,16 @@ attributes: dict[str, type[Attribute]] = {}
 types: dict[str, type[Type]] = {}
 _attribute_checks: dict[str, _AttributeCheck] = {}
 _dialects: dict[str, bool] = {}
+open_dialects: dict[str, bool] = {}
 _undo_logs: list[list[Callable[[], object]]] = []
 
 
 def register(table: dict[str, Any], name: str, definition: Any, module: str) -> None:
     """Enters a definition that `module` made, and with it the dialect that its name starts with."""
-    enter(table, name, definition, module)
     dialect, dot, _ = name.partition(".")
+    if dialect in _bundled(DIALECTS) and not module.startswith("pyir."):
+        load(DIALECTS, dialect)  # Loaded later, it would undo this definition.
+    enter(table, name, definition, module)
     if dot and dialect not in _dialects:
         enter(_dialects, dialect, True, module)
 
@@ -43,6 +46,13 @@ def enter(table: dict[str, Any], name: str, definition: Any, module: str) -> Non
     shadowed = table.get(name)
     table[name] = definition
     undo_later(module, lambda: table.update({name: shadowed}) if shadowed else table.pop(name))
+
+
+def allow_undeclared(*dialects: str) -> None:
+    """Has the parser keep as text any type or attribute of these dialects that has no class."""
+    module = sys._getframe(1).f_globals.get("__name__", "")  # pyright: ignore[reportPrivateUsage]
+    for dialect in dialects:
+        enter(open_dialects, dialect, True, module)
 
 
 def undo_later(module: str, undo: Callable[[], object]) -> None:

@@ -132,7 +132,7 @@ class Field:
 
     def mapped(self, stored: str, each: str) -> str:
         """Source for `stored` with every member put through the template `each`."""
-        many = "tuple([{} for _m in {{}}])".format(each.format("_m"))
+        many = "_tuple([{} for _m in {{}}])".format(each.format("_m"))
         match self.arity:
             case Arity.ONE:
                 return each.format(stored)
@@ -141,7 +141,7 @@ class Field:
             case Arity.MANY:
                 return many.format(stored)
             case Arity.NESTED:
-                return f"tuple([{many.format('_g')} for _g in {stored}])"
+                return f"_tuple([{many.format('_g')} for _g in {stored}])"
 
     def types(self, op: str) -> str:
         """Source for the types of this value field of `op`, in the field's own shape."""

@@ -12,7 +12,7 @@ from .diagnostics import VerifyError, require
 from .operations import Operation
 from .symbol_refs import REFERS_TO_SYMBOL, SymbolRefAttr
 from .typing import KW_ONLY
-from .unregistered import UnregisteredOp
+from .unregistered import PartlyDeclared
 
 
 class Symbol(Operation):
@@ -30,7 +30,7 @@ class Symbol(Operation):
             raise VerifyError("symbol declaration cannot have public visibility")
         parent = self.parent
         require(
-            parent is None or isinstance(parent, (SymbolTable, UnregisteredOp)),
+            parent is None or isinstance(parent, (SymbolTable, PartlyDeclared)),
             "symbol's parent must have the SymbolTable trait",
         )
 

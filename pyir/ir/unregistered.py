@@ -1,4 +1,4 @@
-"""Ops of dialects that are not loaded."""
+"""Ops of which little or nothing is known."""
 
 from __future__ import annotations
 
@@ -11,10 +11,19 @@ from .attributes import Attribute, Type
 from .blocks import Block, Region
 from .methods import make_concrete
 from .operations import Operation
+from .typing import KW_ONLY
 from .values import Value
 
 
-class UnregisteredOp(Operation):
+class PartlyDeclared(Operation):
+    """May have traits and properties that its declaration leaves out: it may end a block, say."""
+
+    _: KW_ONLY
+    opaque_properties: Attribute | None = None
+    """The properties that are not fields."""
+
+
+class UnregisteredOp(PartlyDeclared):
     """Nothing is known of it, so it may have any effect and may end a block.
 
     Build one as `UnregisteredOp.named("test.use")([value])`.
@@ -24,7 +33,6 @@ class UnregisteredOp(Operation):
     result_types: Sequence[Type] = ()
     bodies: Sequence[Region] = ()
     targets: Sequence[Block] = ()
-    opaque_properties: Attribute | None = None
 
     @staticmethod
     def named(name: str) -> type[UnregisteredOp]:

@@ -17,7 +17,7 @@ from .registry import find_attribute_check
 from .signatures import check_inferred_types
 from .symbols import SymbolTable, SymbolUser
 from .traits import GraphRegions, IsolatedFromAbove, NoTerminator, Terminator
-from .unregistered import UnregisteredOp
+from .unregistered import PartlyDeclared
 from .values import Argument, Value
 
 
@@ -144,10 +144,10 @@ class _Scope:
         while len(visible) > outer_count:
             visible.popitem()
         last = block.last_op
-        if isinstance(last, (Terminator, UnregisteredOp)):
+        if isinstance(last, (Terminator, PartlyDeclared)):
             return
         alone = not (block.prev_block or block.next_block)
-        if not (alone and isinstance(parent, (NoTerminator, UnregisteredOp))):
+        if not (alone and isinstance(parent, (NoTerminator, PartlyDeclared))):
             if last is None:
                 raise parent.error("has an empty block: expect at least a terminator")
             raise last.error("ends a block with no terminator")

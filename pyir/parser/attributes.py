@@ -229,6 +229,9 @@ class AttributeParser(Cursor):
             self.expect("<")
         mnemonic = f"{dialect}.{self.keyword()}" if is_wrapped else name[1:]
         cls = (registry.find_type if name[0] == "!" else registry.find_attribute)(mnemonic)
+        if cls is None and dialect in registry.open_dialects:
+            self.pos = body
+            return self._opaque_symbol(name, dialect, start)
         if cls is None:
             kind, known = (
                 ("type", registry.types) if name[0] == "!" else ("attribute", registry.attributes)
@@ -250,7 +253,7 @@ class AttributeParser(Cursor):
     def _opaque_symbol(self, name: str, dialect: str, start: int) -> Attribute:
         if not re.fullmatch(r"[A-Za-z_][\w$]*", dialect):
             raise self.error(f"invalid dialect namespace '{dialect}'", start)
-        if not self.allow_unregistered:
+        if not (self.allow_unregistered or dialect in registry.open_dialects):
             hint = registry.did_you_mean(dialect, registry.dialect_names())
             hint = hint or "; pass --allow-unregistered-dialect to keep it as text"
             raise self.error(f"'{name}' is from the unregistered dialect '{dialect}'{hint}", start)

@@ -18,6 +18,7 @@ _skip_space: Callable[[str, int], Any] = re.compile(r"\s*", re.ASCII).match
 _match_keyword = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII).match
 _match_integer = re.compile(r"(-?)\s*(0x[0-9a-fA-F]+|\d++(?!\.))", re.ASCII).match
 _WORD = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
+_WORD_START = _WORD - {"."}
 
 
 class Cursor:
@@ -26,10 +27,14 @@ class Cursor:
         self.text = blank_comments(source.text)
         """The source with spaces in place of comments, so that offsets stay the same."""
         self.pos = 0
+        self._skipped_from = self._skipped_to = -1
 
     def offset(self) -> int:
         """Where the next token starts."""
-        return _skip_space(self.text, self.pos).end()
+        pos = self.pos
+        if pos != self._skipped_from:
+            self._skipped_from, self._skipped_to = pos, _skip_space(self.text, pos).end()
+        return self._skipped_to
 
     def error(self, message: str, at: int | None = None) -> DiagnosticError:
         """An error at an offset; by default, at the next token."""
@@ -46,31 +51,28 @@ class Cursor:
             end -= 1
         return end or min(offset, len(self.text))
 
-    def _end_of(self, token: str) -> int:
-        """Where `token` ends if it comes next, otherwise 0."""
-        text = self.text
-        start = _skip_space(text, self.pos).end()
-        if not text.startswith(token, start):
-            return 0
-        end = start + len(token)
-        following = text[end : end + 1]
-        if following in _WORD and token[0] in _WORD and token[0] != ".":
-            return 0
-        return 0 if token == "-" and following == ">" else end
-
     def peek(self, token: str) -> bool:
         """Whether this punctuation, or this whole keyword, comes next."""
-        return self._end_of(token) > 0
+        text = self.text
+        start = self._skipped_to if self.pos == self._skipped_from else self.offset()
+        if not text.startswith(token, start):
+            return False
+        if token[0] not in _WORD_START:
+            return token != "-" or not text.startswith("->", start)
+        end = start + len(token)
+        return text[end : end + 1] not in _WORD
 
     def accept(self, token: str) -> bool:
         """Reads this punctuation or keyword if it comes next."""
-        if end := self._end_of(token):
-            self.pos = end
-        return end > 0
+        if not self.peek(token):
+            return False
+        self.pos = self._skipped_to + len(token)
+        return True
 
     def expect(self, token: str) -> None:
-        if not self.accept(token):
+        if not self.peek(token):
             raise (self.error if token[0].isalpha() else self.missing)(f"expected '{token}'")
+        self.pos = self._skipped_to + len(token)
 
     def _required(self, value: _Item | None, what: str) -> _Item:
         if value is None:

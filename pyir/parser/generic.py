@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyir.dialects.builtin import DictionaryAttr
 from pyir.dialects.builtin.properties import OPERAND_SIZES, RESULT_SIZES, size_names, sort_entries
-from pyir.ir import Attribute, Operation, Type, UnregisteredOp, Value, VerifyError
+from pyir.ir import Attribute, Operation, PartlyDeclared, Type, UnregisteredOp, Value, VerifyError
 from pyir.ir.schema import Arity, Schema
 
 from .format_compiler import STRETCH, VALUE_NAME, VALUE_NAMES, split_names
@@ -65,7 +65,9 @@ def _sort(
         raise VerifyError(f"expects a dictionary of properties, not '{properties}'")
     schema = cls.schema
     given, unknown = sort_entries(schema, properties.items() if properties else ())
-    if unknown:
+    if unknown and issubclass(cls, PartlyDeclared):
+        given["opaque_properties"] = DictionaryAttr(unknown)
+    elif unknown:
         raise VerifyError(f"has no property '{min(unknown)}'")
     more, discardable = sort_entries(schema, attributes.items() if attributes else ())
     given |= more

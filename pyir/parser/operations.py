@@ -118,11 +118,14 @@ class Parser(ValueParser):
         values, outer_count, outer_blocks = self._values, len(self._values), self._blocks
         self._blocks = {}
         region = Region()
-        if arguments or not (self.peek("}") or self.peek("^")):
-            if self.peek("^"):
-                raise self.error("invalid block name in region with named arguments", self.offset())
-            self._adopt_arguments(region.append(Block()), arguments)
-            self._operations(region.entry)
+        if self.peek("^"):
+            if arguments:
+                raise self.error("invalid block name in region with named arguments")
+        elif arguments or not self.peek("}"):
+            entry = region.append(Block())
+            if arguments:
+                self._adopt_arguments(entry, arguments)
+            self._operations(entry)
         while not self.accept("}"):
             if not self.peek("^"):
                 raise self.missing("expected an operation, or '}'")
@@ -214,6 +217,8 @@ class Parser(ValueParser):
             register(op)
             if result and op.is_value:
                 define(result, op, start)
+            elif result and len(results := op.results) == 1:
+                define(result, results[0], start)
             elif result or groups:
                 self._define_results(op, groups or [(result, 1)], start)
 

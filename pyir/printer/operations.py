@@ -220,6 +220,8 @@ class Printer(AttributePrinter):
             stored, shown = {}, op.opaque_properties and self.attribute(op.opaque_properties)
         else:
             stored = stored_properties(op)
+            if op.properties_as_attributes:
+                stored, discardable = {}, dict(sorted({**stored, **discardable}.items()))
             shown = stored and self.dictionary(list(stored.items()))
         signature = self.function_type([value.type for value in op.operands], op.result_types)
         every = self.entries(sorted({**stored, **discardable}.items()))

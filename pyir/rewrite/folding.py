@@ -10,8 +10,8 @@ from pyir.ir import (
     Commutative,
     IsolatedFromAbove,
     Operation,
+    PartlyDeclared,
     UnknownLoc,
-    UnregisteredOp,
     Value,
     is_dead,
     types_of,
@@ -58,7 +58,7 @@ class ConstantPool:
         if block not in self._homes:
             inner = block
             while (parent := inner.parent) and parent.block:
-                if isinstance(parent, (IsolatedFromAbove, UnregisteredOp)):
+                if isinstance(parent, (IsolatedFromAbove, PartlyDeclared)):
                     break
                 inner = parent.block
             self._homes[block] = inner.region.entry if inner.region else inner

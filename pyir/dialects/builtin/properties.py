@@ -9,6 +9,7 @@ from typing import Any
 from pyir.ir import Attribute, Operation, VerifyError
 from pyir.ir.schema import Arity, Field, Schema
 
+from .attributes import DictionaryAttr
 from .codecs import Codec, ListCodec, codec_for
 from .types import i32
 
@@ -46,6 +47,9 @@ def stored_properties(op: Operation) -> dict[str, Attribute]:
         value = getattr(op, field.name)
         if value is not None and (attribute := codec_of(field).to_attribute(value)) is not None:
             stored[field.mlir_name] = attribute
+    if isinstance(undeclared := stored.get("opaque_properties"), DictionaryAttr):
+        del stored["opaque_properties"]
+        stored.update(undeclared.items())
     return dict(sorted(stored.items()))
 
 
