@@ -1,5 +1,6 @@
 """Integer and float arithmetic, on scalars and on any container with value semantics."""
 
+from . import bitwise_rewrites, cast_rewrites, comparison_rewrites, float_rewrites, integer_rewrites
 from .cast_ops import (
     BitcastOp,
     CastOp,
@@ -41,6 +42,7 @@ from .float_ops import (
     RemFOp,
     SubFOp,
 )
+from .folding import fold_constants
 from .integer_ops import (
     AddIOp,
     AddUIExtendedOp,
@@ -87,5 +89,6 @@ __all__ = [
     "PossiblyExactOp", "RemFOp", "RemSIOp", "RemUIOp", "RoundingMode", "SIToFPOp", "ScalarFunction",
     "ScalingExtFOp", "ScalingTruncFOp", "SelectOp", "ShLIOp", "ShRSIOp", "ShRUIOp",
     "SignedDivision", "SubFOp", "SubIOp", "TruncFOp", "TruncIOp", "UIToFPOp", "UnsignedDivision",
-    "Widening", "XOrIOp", "constant", "element_of", "width_of",
+    "Widening", "XOrIOp", "bitwise_rewrites", "cast_rewrites", "comparison_rewrites", "constant",
+    "element_of", "float_rewrites", "fold_constants", "integer_rewrites", "width_of",
 ]  # fmt: skip

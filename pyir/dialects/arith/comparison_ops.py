@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from pyir.dialects.builtin import (
     BoolLike,
     Directive,
-    Elementwise,
     FloatT,
     IntT,
     i1,
@@ -65,7 +64,7 @@ class SelectTypes(Directive):
         return ", ".join(map(printer.type, [result] if condition is i1 else [condition, result]))
 
 
-class SelectOp(Op[T], Elementwise, Pure, name="arith.select"):
+class SelectOp(Op[T], ScalarFunction, Pure, name="arith.select"):
     """One of two values; element by element if the condition is a container."""
 
     condition: Value[BoolLike]
@@ -80,3 +79,6 @@ class SelectOp(Op[T], Elementwise, Pure, name="arith.select"):
     def check_types(self) -> None:
         if self.condition.type not in (i1, mask := with_element(self.type, i1)):
             raise VerifyError(f"needs a condition of type '{mask}', not '{self.condition.type}'")
+
+    def evaluate(self, condition: int, true_value: object, false_value: object) -> object:
+        return true_value if condition else false_value

@@ -8,13 +8,10 @@ from typing import Any
 from pyir.dialects.builtin import (
     BaseDenseAttr,
     Const,
-    DenseElementsAttr,
     ElementsAttr,
     FloatAttr,
-    FloatType,
     IntegerAttr,
     IntegerType,
-    ShapedType,
     TypedAttr,
     VectorType,
     element_type_of,
@@ -22,6 +19,7 @@ from pyir.dialects.builtin import (
     index,
 )
 from pyir.ir import Op, Pure, T, Value, VerifyError, require
+from pyir.rewrite.constants import number_attribute
 
 
 class ConstantOp(Op[T], Const[T], Pure, name="arith.constant"):
@@ -59,5 +57,4 @@ class ConstantOp(Op[T], Const[T], Pure, name="arith.constant"):
 def constant(value: float, like: Value[T] | T) -> ConstantOp[T]:
     """A number in the type of `like`: wrapped or rounded to fit, and repeated in a container."""
     type: Any = like.type if isinstance(like, Value) else like
-    scalar: Any = FloatAttr if isinstance(type, FloatType) else IntegerAttr
-    return ConstantOp((DenseElementsAttr if isinstance(type, ShapedType) else scalar)(value, type))
+    return ConstantOp(number_attribute(value, type))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import Enum, Flag
 
 from pyir.dialects.builtin import enum_syntax, i32
@@ -35,23 +36,35 @@ class Overflow(Flag):
 class CmpIPredicate(Enum):
     EQ, NE, SLT, SLE, SGT, SGE, ULT, ULE, UGT, UGE = range(10)
 
+    @classmethod
+    def of(cls, orderings: Iterable[int], is_signed: bool) -> CmpIPredicate:
+        """The predicate that holds for just these `orderings`."""
+        wanted = tuple(sorted(orderings))
+        relation = next(name for name, found in _ORDERINGS.items() if found == wanted)
+        return cls[relation if relation in ("EQ", "NE") else "US"[is_signed] + relation]
+
     @property
     def is_signed(self) -> bool:
         return self.name[0] == "S"
 
     @property
+    def orderings(self) -> tuple[int, ...]:
+        """Where this holds: -1 if the first operand is less, 0 if equal, 1 if greater."""
+        return _ORDERINGS[self.name[-2:]]
+
+    @property
     def inverted(self) -> CmpIPredicate:
         """The predicate that holds where this one does not."""
-        return CmpIPredicate[self.name[:-2] + _INVERTED[self.name[-2:]]]
+        return self.of({-1, 0, 1}.difference(self.orderings), self.is_signed)
 
     @property
     def swapped(self) -> CmpIPredicate:
         """The predicate that says the same of the operands in the other order."""
-        return CmpIPredicate[self.name[:-2] + _SWAPPED[self.name[-2:]]]
+        return self.of([-ordering for ordering in self.orderings], self.is_signed)
 
     def holds(self, lhs: int, rhs: int, width: int) -> bool:
         compare = integers.compare_signed if self.is_signed else integers.compare_unsigned
-        return compare(lhs, rhs, width) in _ORDERINGS[self.name[-2:]]
+        return compare(lhs, rhs, width) in self.orderings
 
 
 class CmpFPredicate(Enum):
@@ -76,8 +89,6 @@ class CmpFPredicate(Enum):
 
 
 _ORDERINGS = {"EQ": (0,), "NE": (-1, 1), "LT": (-1,), "LE": (-1, 0), "GT": (1,), "GE": (0, 1)}
-_INVERTED = {"EQ": "NE", "NE": "EQ", "LT": "GE", "LE": "GT", "GT": "LE", "GE": "LT"}
-_SWAPPED = {"EQ": "EQ", "NE": "NE", "LT": "GT", "LE": "GE", "GT": "LT", "GE": "LE"}
 
 
 @enum_syntax(stored_as=i32)

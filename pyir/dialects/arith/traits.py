@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from pyir.dialects.builtin import Elementwise, element_type_of
+from pyir.dialects.builtin import Elementwise, element_type_of, index
 from pyir.ir import Value
 
 
@@ -28,3 +28,8 @@ def element_of(value: Value) -> Any:
 def width_of(value: Value) -> int:
     """The bits in a scalar, or in each element of a container."""
     return element_of(value).width
+
+
+def possible_widths(value: Value) -> tuple[int, ...]:
+    """As `width_of`, but for an index every width that a target may give it."""
+    return (32, 64) if element_of(value) is index else (width_of(value),)

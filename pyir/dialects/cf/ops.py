@@ -102,7 +102,7 @@ class SwitchCases(Directive):
 
     def spell(self, printer: Printer, flag: IntegerType, *parts: Any) -> str:
         default, default_operands, _, values, blocks, operands, _ = parts
-        labels = ["default", *(min(unsigned(n, flag.width), 2**64 - 1) for n in values or ())]
+        labels = ["default", *(unsigned(n, flag.width) for n in values or ())]
         cases = [
             f"  {label}: {printer.block(block)}"
             + f"({printer.values(passed)} : {printer.types_of(passed)})" * bool(passed)

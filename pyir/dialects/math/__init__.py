@@ -1,5 +1,6 @@
 """Functions beyond basic arithmetic."""
 
+from . import rewrites
 from .ops import (
     AbsFOp,
     AbsIOp,
@@ -19,6 +20,7 @@ from .ops import (
     CountLeadingZerosOp,
     CountTrailingZerosOp,
     CtPopOp,
+    ElementaryOp,
     ErfcOp,
     ErfOp,
     Exp2Op,
@@ -55,8 +57,9 @@ from .ops import (
 __all__ = [
     "AbsFOp", "AbsIOp", "AcosOp", "AcoshOp", "AsinOp", "AsinhOp", "Atan2Op", "AtanOp", "AtanhOp",
     "CbrtOp", "CeilOp", "ClampFOp", "CopySignOp", "CosOp", "CoshOp", "CountLeadingZerosOp",
-    "CountTrailingZerosOp", "CtPopOp", "ErfOp", "ErfcOp", "Exp2Op", "ExpM1Op", "ExpOp", "FPowIOp",
-    "FloatTestOp", "FloorOp", "FmaOp", "IPowIOp", "IntUnaryOp", "IsFiniteOp", "IsInfOp", "IsNaNOp",
-    "IsNormalOp", "Log1pOp", "Log2Op", "Log10Op", "LogOp", "PowFOp", "RoundEvenOp", "RoundOp",
-    "RoundingOp", "RsqrtOp", "SinOp", "SincosOp", "SinhOp", "SqrtOp", "TanOp", "TanhOp", "TruncOp",
+    "CountTrailingZerosOp", "CtPopOp", "ElementaryOp", "ErfOp", "ErfcOp", "Exp2Op", "ExpM1Op",
+    "ExpOp", "FPowIOp", "FloatTestOp", "FloorOp", "FmaOp", "IPowIOp", "IntUnaryOp", "IsFiniteOp",
+    "IsInfOp", "IsNaNOp", "IsNormalOp", "Log1pOp", "Log2Op", "Log10Op", "LogOp", "PowFOp",
+    "RoundEvenOp", "RoundOp", "RoundingOp", "RsqrtOp", "SinOp", "SincosOp", "SinhOp", "SqrtOp",
+    "TanOp", "TanhOp", "TruncOp", "rewrites",
 ]  # fmt: skip

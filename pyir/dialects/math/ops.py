@@ -27,31 +27,35 @@ from pyir.ir import Op, Pure, Result, Type, Value, require, result
 from pyir.numeric import Float, Rounding, elementary, floats, integers
 
 
+class ElementaryOp(FloatUnaryOp[FloatT]):
+    """A function that C's math library has for f32 and f64, and that folds in those types."""
+
+
 class AbsFOp(FloatUnaryOp[FloatT], name="math.absf"):
     meaning = staticmethod(floats.absolute)
 
 
-class AcosOp(FloatUnaryOp[FloatT], name="math.acos"):
+class AcosOp(ElementaryOp[FloatT], name="math.acos"):
     meaning = staticmethod(elementary.acos)
 
 
-class AcoshOp(FloatUnaryOp[FloatT], name="math.acosh"):
+class AcoshOp(ElementaryOp[FloatT], name="math.acosh"):
     meaning = staticmethod(elementary.acosh)
 
 
-class AsinOp(FloatUnaryOp[FloatT], name="math.asin"):
+class AsinOp(ElementaryOp[FloatT], name="math.asin"):
     meaning = staticmethod(elementary.asin)
 
 
-class AsinhOp(FloatUnaryOp[FloatT], name="math.asinh"):
+class AsinhOp(ElementaryOp[FloatT], name="math.asinh"):
     meaning = staticmethod(elementary.asinh)
 
 
-class AtanOp(FloatUnaryOp[FloatT], name="math.atan"):
+class AtanOp(ElementaryOp[FloatT], name="math.atan"):
     meaning = staticmethod(elementary.atan)
 
 
-class AtanhOp(FloatUnaryOp[FloatT], name="math.atanh"):
+class AtanhOp(ElementaryOp[FloatT], name="math.atanh"):
     meaning = staticmethod(elementary.atanh)
 
 
@@ -61,57 +65,57 @@ class CbrtOp(FloatUnaryOp[FloatT], name="math.cbrt"):
     meaning = staticmethod(elementary.cbrt)
 
 
-class CosOp(FloatUnaryOp[FloatT], name="math.cos"):
+class CosOp(ElementaryOp[FloatT], name="math.cos"):
     meaning = staticmethod(elementary.cos)
 
 
-class CoshOp(FloatUnaryOp[FloatT], name="math.cosh"):
+class CoshOp(ElementaryOp[FloatT], name="math.cosh"):
     meaning = staticmethod(elementary.cosh)
 
 
-class ErfOp(FloatUnaryOp[FloatT], name="math.erf"):
+class ErfOp(ElementaryOp[FloatT], name="math.erf"):
     """The error function."""
 
     meaning = staticmethod(elementary.erf)
 
 
-class ErfcOp(FloatUnaryOp[FloatT], name="math.erfc"):
+class ErfcOp(ElementaryOp[FloatT], name="math.erfc"):
     """`1 - erf(x)`."""
 
     meaning = staticmethod(elementary.erfc)
 
 
-class ExpOp(FloatUnaryOp[FloatT], name="math.exp"):
+class ExpOp(ElementaryOp[FloatT], name="math.exp"):
     meaning = staticmethod(elementary.exp)
 
 
-class Exp2Op(FloatUnaryOp[FloatT], name="math.exp2"):
+class Exp2Op(ElementaryOp[FloatT], name="math.exp2"):
     meaning = staticmethod(elementary.exp2)
 
 
-class ExpM1Op(FloatUnaryOp[FloatT], name="math.expm1"):
+class ExpM1Op(ElementaryOp[FloatT], name="math.expm1"):
     """`exp(x) - 1`."""
 
     meaning = staticmethod(elementary.expm1)
 
 
-class LogOp(FloatUnaryOp[FloatT], name="math.log"):
+class LogOp(ElementaryOp[FloatT], name="math.log"):
     """The natural logarithm."""
 
     meaning = staticmethod(elementary.log)
 
 
-class Log10Op(FloatUnaryOp[FloatT], name="math.log10"):
+class Log10Op(ElementaryOp[FloatT], name="math.log10"):
     meaning = staticmethod(elementary.log10)
 
 
-class Log1pOp(FloatUnaryOp[FloatT], name="math.log1p"):
+class Log1pOp(ElementaryOp[FloatT], name="math.log1p"):
     """`log(1 + x)`."""
 
     meaning = staticmethod(elementary.log1p)
 
 
-class Log2Op(FloatUnaryOp[FloatT], name="math.log2"):
+class Log2Op(ElementaryOp[FloatT], name="math.log2"):
     meaning = staticmethod(elementary.log2)
 
 
@@ -121,23 +125,23 @@ class RsqrtOp(FloatUnaryOp[FloatT], name="math.rsqrt"):
     meaning = staticmethod(elementary.rsqrt)
 
 
-class SinOp(FloatUnaryOp[FloatT], name="math.sin"):
+class SinOp(ElementaryOp[FloatT], name="math.sin"):
     meaning = staticmethod(elementary.sin)
 
 
-class SinhOp(FloatUnaryOp[FloatT], name="math.sinh"):
+class SinhOp(ElementaryOp[FloatT], name="math.sinh"):
     meaning = staticmethod(elementary.sinh)
 
 
-class SqrtOp(FloatUnaryOp[FloatT], name="math.sqrt"):
+class SqrtOp(ElementaryOp[FloatT], name="math.sqrt"):
     meaning = staticmethod(floats.sqrt)
 
 
-class TanOp(FloatUnaryOp[FloatT], name="math.tan"):
+class TanOp(ElementaryOp[FloatT], name="math.tan"):
     meaning = staticmethod(elementary.tan)
 
 
-class TanhOp(FloatUnaryOp[FloatT], name="math.tanh"):
+class TanhOp(ElementaryOp[FloatT], name="math.tanh"):
     meaning = staticmethod(elementary.tanh)
 
 
