@@ -1,0 +1,21 @@
+"""Data layout and target information."""
+
+from .attributes import (
+    DataLayoutSpec,
+    EntryAttr,
+    FunctionPointerAlignment,
+    Key,
+    MapAttr,
+    Queryable,
+    TargetDeviceSpec,
+    TargetSystemSpec,
+)
+from .layout import DataLayout, HasDataLayout, TypeEntries
+from .queries import QueryError, query
+from .verification import check_attribute
+
+__all__ = [
+    "DataLayout", "DataLayoutSpec", "EntryAttr", "FunctionPointerAlignment", "HasDataLayout", "Key",
+    "MapAttr", "QueryError", "Queryable", "TargetDeviceSpec", "TargetSystemSpec", "TypeEntries",
+    "check_attribute", "query",
+]  # fmt: skip
