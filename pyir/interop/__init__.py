@@ -1,0 +1,1 @@
+"""Bridges to other libraries. Each is a module that imports its library, so import it by name."""
