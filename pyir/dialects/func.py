@@ -103,13 +103,11 @@ class ConstantOp(Op[FunctionType], Const[FunctionType], Pure, SymbolUser, name="
     type: FunctionType
 
     assembly_format = "attr-dict $value `:` type(results)"
+    result_name = "f"
 
     @property
     def attribute(self) -> Attribute:
         return SymbolRefAttr(self.value)
-
-    def result_names(self) -> Sequence[str]:
-        return ("f",)
 
     def check_symbols(self) -> None:
         function = lookup_symbol(self, self.value)

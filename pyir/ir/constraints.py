@@ -197,7 +197,8 @@ def frozen(hint: Any, value: str, code: Code) -> str:
     elif get_origin(hint) is tuple:
         stored = f"_tuple({value})"
     elif is_union(hint) and (lists := [each for each in get_args(hint) if item_hint(each)]):
-        stored = f"({frozen(lists[0], value, code)} if _isinstance({value}, (_list, _tuple)) else {value})"
+        as_tuple = frozen(lists[0], value, code)
+        stored = f"({as_tuple} if _isinstance({value}, (_list, _tuple)) else {value})"
     elif hint is int:
         stored = f"{code.refer(index)}({value})"
     elif hint is float:

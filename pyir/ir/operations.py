@@ -50,6 +50,8 @@ class Operation(Located, metaclass=Declared):
     """The op that ends each region, and that custom syntax may leave out."""
     properties_as_attributes: ClassVar[bool] = False
     """Whether the generic form has the properties within `{...}`, and no `<{...}>`."""
+    result_name: ClassVar[str] = ""
+    """The name to print the first result under, in place of a number."""
     is_erased: ClassVar[bool] = False
     is_value: ClassVar[bool] = False
 
@@ -130,8 +132,8 @@ class Operation(Located, metaclass=Declared):
     def result_names(self) -> Sequence[str | None]:
         """Names to print results under. None continues the group of the result before."""
         named = self.schema.results
-        if len(named) < 2:
-            return ()
+        if len(named) < 2 or self.result_name:
+            return (self.result_name,)
         groups = ((field.mlir_name, len(field.members(self))) for field in named)
         return [None if i else name for name, size in groups for i in range(size)]
 

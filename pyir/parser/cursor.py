@@ -26,8 +26,9 @@ class Cursor:
         self.source = source
         self.text = blank_comments(source.text)
         """The source with spaces in place of comments, so that offsets stay the same."""
-        self.pos = 0
-        self._skipped_from = self._skipped_to = -1
+        self.pos: int = 0
+        self._skipped_from: int = -1
+        self._skipped_to: int = -1
 
     def offset(self) -> int:
         """Where the next token starts."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from pyir.dialects.builtin.codecs import Codec, ListCodec, UnitCodec, codec_for
+from pyir.dialects.builtin.codecs import Codec, Dimensions, ListCodec, UnitCodec, codec_for
 from pyir.ir import Operation
 from pyir.ir.constraints import hints_of
 from pyir.ir.declarations import FieldOptions, declaration_of, fields_of
@@ -16,6 +16,7 @@ from pyir.ir.schema import Arity, Field, Kind
 from .lalr import Grammar, TextError
 
 _GRAMMAR = Grammar(os.path.join(os.path.dirname(__file__), "formats.lark"))
+_SHARED = {"Dimensions": Dimensions}
 _WHOLES = {
     "operands": Kind.OPERAND,
     "results": Kind.RESULT,
@@ -222,7 +223,7 @@ class Format(Element):
     def _find_directive(self, name: str) -> Any:
         for base in self.cls.__mro__:
             _, outer, local = declaration_of(base)
-            if found := local.get(name) or outer.get(name):
+            if found := local.get(name) or outer.get(name) or _SHARED.get(name):
                 return found() if isinstance(found, type) else found
         raise self.fault(f"the module defines no directive '{name}'")
 

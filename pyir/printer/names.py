@@ -123,7 +123,8 @@ class _Namer:
     def _name_results(self, op: Operation) -> None:
         cls, results = op.__class__, op.results
         if cls not in self.is_just_numbered:
-            suggests = cls.result_names is not Operation.result_names and not self.generic
+            has_own = cls.result_name or cls.result_names is not Operation.result_names
+            suggests = has_own and not self.generic
             self.is_just_numbered[cls] = issubclass(cls, Op) and not (suggests or self.kept)
         if not results:
             return

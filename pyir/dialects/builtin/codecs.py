@@ -41,6 +41,16 @@ class Directive:
         raise TypeError(f"{type(self).__name__} cannot start an optional group")
 
 
+class Dimensions(Directive):
+    """`4x?x`, as in a shaped type. Every format can use it without importing it."""
+
+    def parse(self, parser: Parser) -> Sequence[int]:
+        return parser.dimensions()
+
+    def spell(self, printer: Printer, shape: Sequence[int]) -> str:
+        return printer.dimensions(shape)
+
+
 class Codec(Directive):
     """Converts one field. Its syntax is that of the stored attribute, unless overridden."""
 
