@@ -26,7 +26,7 @@ class Printer(AttributePrinter):
         super().__init__(options)
         self._names = Names() if names is None else names
         self._indent = ""
-        self._regions: list[tuple[Region, bool, bool, bool]] = []
+        self._regions: list[tuple[Region, bool, bool, bool, str]] = []
         self._chunks: list[str] = []
         self._declared: dict[type, Callable[[Any], str]] = {}
         self._syntaxes: dict[str, dict[type, tuple[str, _Speller]]] = {}
@@ -98,6 +98,7 @@ class Printer(AttributePrinter):
         arguments: bool = True,
         terminators: bool | None = True,
         empty_block: bool = False,
+        indent: int = 0,
     ) -> str:
         """A stand-in for `{ blocks }`. Use the stand-ins of an op in the order you ask for them.
 
@@ -109,7 +110,9 @@ class Printer(AttributePrinter):
             last = region.first_block and region.first_block.last_op
             is_implicit = region.parent and region.parent.implicit_terminator
             terminators = not (last and is_implicit) or bool(last.operands or last._attributes)
-        self._regions.append((region, arguments, terminators, empty_block))
+        self._regions.append(
+            (region, arguments, terminators, empty_block, self._indent + " " * indent)
+        )
         return _REGION
 
     def declared_attribute(self, attribute: Attribute) -> str:
@@ -149,8 +152,7 @@ class Printer(AttributePrinter):
             *pieces, last = line.split(_REGION)
             for piece, region in zip(pieces, regions):
                 write(piece + "{\n")
-                self._region(*region, indent, op.default_dialect)
-                write(indent + "}")
+                self._region(*region, op.default_dialect)
             write(last)
             self._indent = indent
 
@@ -172,6 +174,7 @@ class Printer(AttributePrinter):
             if is_entry and not terminators:
                 ops = ops[:-1]
             self._operations(ops, indent + "  ", dialect)
+        self._chunks.append(indent + "}")
 
     def _label(self, block: Block, order: dict[Block, int]) -> str:
         text = self._names[block]
