@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from importlib import import_module
 from typing import Any, TypeAlias, TypeVar, get_args
 
 from pyir.ir import Block, Builder, Operation, Value, registry
@@ -77,12 +78,15 @@ class Patterns:
         self._members = [each if isinstance(each, Patterns) else Pattern(each) for each in members]
 
     def __call__(self, function: _Rewrite) -> _Rewrite:
+        if not function.__module__.startswith("pyir."):
+            _import_deferred()  # A user's pattern comes after those of the dialects it imports.
         self._members.append(pattern := Pattern(function))
         if self in (folds, canonical):
             registry.undo_later(function.__module__, lambda: self._members.remove(pattern))
         return function
 
     def __iter__(self) -> Iterator[Pattern]:
+        _import_deferred()
         for member in self._members:
             yield from member if isinstance(member, Patterns) else (member,)
 
@@ -94,6 +98,22 @@ class Patterns:
         from .greedy import apply_patterns
 
         return apply_patterns(root, self, **options)
+
+
+_deferred: list[str] = []
+
+
+def defer_rewrites(package: str, *modules: str) -> None:
+    """Names modules of folds and canonicalizations, to be imported when a pattern is first needed.
+
+    A run that only reads and prints IR then starts sooner.
+    """
+    _deferred.extend(f"{package}.{module}" for module in modules)
+
+
+def _import_deferred() -> None:
+    while _deferred:
+        import_module(_deferred.pop(0))
 
 
 folds = Patterns()
