@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from pyir.dialects.builtin import index
 from pyir.ir import (
@@ -19,7 +19,6 @@ from pyir.ir import (
     Type,
     Value,
     VerifyError,
-    ensure_terminator,
     require,
     types_of,
 )
@@ -96,9 +95,15 @@ class Conditional(RecursivelyPure, SingleBlock):
                 check_types_agree("yielded values", yielded_by(region), self.result_types)
 
     @classmethod
-    def _parse_branches(cls, parser: Parser) -> tuple[Region, Region]:
-        then = terminated(parser.region(), cls)
-        return then, terminated(parser.region(), cls) if parser.accept("else") else Region()
+    def _parse_rest(cls, parser: Parser, **fields: Any) -> Self:
+        """Reads what follows the condition."""
+        fields["result_types"], fields["then_region"] = parser.arrow_types(), parser.region()
+        if parser.accept("else"):
+            fields["else_region"] = parser.region()
+        op = parser.build(cls, parser.attr_dict(), **fields)
+        if "else_region" not in fields:
+            op.regions[1].clear()
+        return op
 
     def _spell_branches(self, printer: Printer) -> str:
         then, otherwise = self.regions
@@ -128,13 +133,6 @@ def check_types_agree(what: str, values: Sequence[Value], types: Sequence[Type])
     if types_of(values) != tuple(types):
         actual, wanted = (", ".join(map(str, each)) for each in (types_of(values), types))
         raise VerifyError(f"expects {what} of types ({wanted}), not ({actual})")
-
-
-def terminated(region: Region, owner: type[Operation]) -> Region:
-    """`region` with the implicit terminator of `owner`, if its text left that out."""
-    if owner.implicit_terminator:
-        ensure_terminator(region, owner.implicit_terminator)
-    return region
 
 
 def passing_on(

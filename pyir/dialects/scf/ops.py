@@ -179,17 +179,7 @@ class IfOp(Conditional, name="scf.if"):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        condition = parser.resolve(parser.operand(), i1)
-        types = parser.arrow_types()
-        then, otherwise = cls._parse_branches(parser)
-        return parser.build(
-            cls,
-            parser.attr_dict(),
-            condition=condition,
-            then_region=then,
-            else_region=otherwise,
-            result_types=types,
-        )
+        return cls._parse_rest(parser, condition=parser.resolve(parser.operand(), i1))
 
     def spell(self, printer: Printer) -> str:
         types = f" -> ({printer.types_of(self.results)})" if self.results else ""

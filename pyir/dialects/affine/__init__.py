@@ -1,0 +1,26 @@
+"""Loops, conditions and memory accesses whose indices are affine functions."""
+
+from .bounds import Bound
+from .builders import apply, maximum, minimum
+from .composition import compose
+from .control_ops import ForOp, IfOp, ParallelOp, YieldOp
+from .flattening import simplify, simplify_map
+from .index_ops import ApplyOp, DelinearizeIndexOp, LinearizeIndexOp, MaxOp, MinOp
+from .memory_ops import (
+    DmaStartOp,
+    DmaWaitOp,
+    LoadOp,
+    Place,
+    PrefetchOp,
+    StoreOp,
+    VectorLoadOp,
+    VectorStoreOp,
+)
+from .validity import AffineScope, is_dimension, is_symbol
+
+__all__ = [
+    "AffineScope", "ApplyOp", "Bound", "DelinearizeIndexOp", "DmaStartOp", "DmaWaitOp", "ForOp",
+    "IfOp", "LinearizeIndexOp", "LoadOp", "MaxOp", "MinOp", "ParallelOp", "Place", "PrefetchOp",
+    "StoreOp", "VectorLoadOp", "VectorStoreOp", "YieldOp", "apply", "compose", "is_dimension",
+    "is_symbol", "maximum", "minimum", "simplify", "simplify_map",
+]  # fmt: skip
