@@ -304,7 +304,7 @@ class _Compiler:
         store_results(schema, {f: known[f] for f in schema.results if f in known}, code)
         code.add("if entries: self._attributes = entries[1]")
         if schema.regions and issubclass(format.cls, SingleBlock):
-            code.add(f"{code.refer(complete_regions)}(self)")
+            code.add(f"{code.refer(_complete_regions)}(self)")
         code.add("return self")
 
     def _resolve_operands(self, operands: Sequence[Field], known: dict[Field, str]) -> None:
@@ -341,7 +341,7 @@ class _Compiler:
                 code.add(f"{name} = tuple(map(p.resolve_all, {name}, {types}))")
 
 
-def complete_regions(op: Operation) -> None:
+def _complete_regions(op: Operation) -> None:
     """Adds the block, and the terminator, that custom syntax may leave out."""
 
     for region in op.regions:

@@ -20,13 +20,14 @@ from pyir.ir import (
     Source,
     Type,
     UnregisteredOp,
+    ensure_terminator,
     registry,
 )
 from pyir.ir.limits import MAX_NESTING
 from pyir.ir.schema import Kind
 
 from .attributes import GRAMMAR
-from .format_compiler import compile_parser, complete_regions
+from .format_compiler import compile_parser
 from .generic import generic_reader
 from .values import ValueParser
 
@@ -105,7 +106,9 @@ class Parser(ValueParser):
         op = cls(**fields)
         op._attributes = discardable
         if cls.implicit_terminator:
-            complete_regions(op)
+            for region in fields.values():
+                if isinstance(region, Region):
+                    ensure_terminator(region, cls.implicit_terminator)
         return op
 
     def region(self, arguments: Sequence[Argument] = ()) -> Region:
