@@ -15,13 +15,18 @@ from pyir.dialects.builtin import (
     SparseElementsAttr,
     TypedAttr,
 )
-from pyir.ir import Attribute, T
+from pyir.ir import Attribute, T, Type, isa
 
 
 def number_attribute(number: float, type: T) -> TypedAttr[T]:
     """`number`, wrapped or rounded to fit `type`, and repeated if that is a container."""
-    kind: Any = FloatAttr if isinstance(type, FloatType) else IntegerAttr
-    return (DenseElementsAttr if isinstance(type, ShapedType) else kind)(number, type)
+    return _kind_of_constant(type)(number, type)
+
+
+def _kind_of_constant(type: Type) -> Callable[[Any, Any], TypedAttr[Any]]:
+    if isinstance(type, ShapedType):
+        return DenseElementsAttr
+    return FloatAttr if isinstance(type, FloatType) else IntegerAttr
 
 
 def map_elements(
@@ -38,7 +43,7 @@ def map_elements(
         if isinstance(operand, (IntegerAttr, FloatAttr)):
             columns.append(operand.value)
             continue
-        dense = operand.to_dense() if isinstance(operand, SparseElementsAttr) else operand
+        dense: Attribute = operand.to_dense() if isa(operand, SparseElementsAttr) else operand
         if not isinstance(dense, DenseElementsAttr):
             return None
         columns.append(dense.splat_value if dense.is_splat else dense.stored_values())
@@ -48,6 +53,4 @@ def map_elements(
         return None if element is None else number_attribute(element, type)
     rows = [column if column.__class__ is list else repeat(column) for column in columns]
     elements = list(map(function, *rows))
-    shaped: Any = type
-    dense: Any = None if None in elements else DenseElementsAttr(elements, shaped)
-    return dense
+    return None if None in elements else _kind_of_constant(type)(elements, type)

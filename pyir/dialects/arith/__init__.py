@@ -1,6 +1,7 @@
 """Integer and float arithmetic, on scalars and on any container with value semantics."""
 
-from . import bitwise_rewrites, cast_rewrites, comparison_rewrites, float_rewrites, integer_rewrites
+from pyir.rewrite import defer_rewrites
+
 from .cast_ops import (
     BitcastOp,
     CastOp,
@@ -42,13 +43,13 @@ from .float_ops import (
     RemFOp,
     SubFOp,
 )
-from .folding import fold_constants
 from .integer_ops import (
     AddIOp,
     AddUIExtendedOp,
     AndIOp,
     CeilDivSIOp,
     CeilDivUIOp,
+    Division,
     DivSIOp,
     DivUIOp,
     ExtendedOp,
@@ -70,25 +71,31 @@ from .integer_ops import (
     ShLIOp,
     ShRSIOp,
     ShRUIOp,
-    SignedDivision,
     SubIOp,
-    UnsignedDivision,
     XOrIOp,
 )
 from .traits import ScalarFunction, element_of, width_of
 
+defer_rewrites(
+    __name__,
+    "bitwise_rewrites",
+    "cast_rewrites",
+    "comparison_rewrites",
+    "float_rewrites",
+    "integer_rewrites",
+)
+
 __all__ = [
     "FASTMATH", "AddFOp", "AddIOp", "AddUIExtendedOp", "AndIOp", "AtomicRMWKind", "BitcastOp",
     "CastOp", "CeilDivSIOp", "CeilDivUIOp", "CmpFOp", "CmpFPredicate", "CmpIOp", "CmpIPredicate",
-    "ConstantOp", "DivFOp", "DivSIOp", "DivUIOp", "ExtFOp", "ExtSIOp", "ExtUIOp", "ExtendedOp",
-    "FPToSIOp", "FPToUIOp", "FastMath", "FloatBinaryOp", "FloatToInt", "FloatUnaryOp",
+    "ConstantOp", "DivFOp", "DivSIOp", "DivUIOp", "Division", "ExtFOp", "ExtSIOp", "ExtUIOp",
+    "ExtendedOp", "FPToSIOp", "FPToUIOp", "FastMath", "FloatBinaryOp", "FloatToInt", "FloatUnaryOp",
     "FloorDivSIOp", "IndexCastOp", "IndexCastUIOp", "IndexConversion", "IntBinaryOp",
     "IntExtension", "IntToFloat", "MaxNumFOp", "MaxSIOp", "MaxUIOp", "MaximumFOp", "MinNumFOp",
     "MinSIOp", "MinUIOp", "MinimumFOp", "MulExtendedOp", "MulFOp", "MulIOp", "MulSIExtendedOp",
     "MulUIExtendedOp", "Narrowing", "NegFOp", "OrIOp", "Overflow", "OverflowingOp",
     "PossiblyExactOp", "RemFOp", "RemSIOp", "RemUIOp", "RoundingMode", "SIToFPOp", "ScalarFunction",
-    "ScalingExtFOp", "ScalingTruncFOp", "SelectOp", "ShLIOp", "ShRSIOp", "ShRUIOp",
-    "SignedDivision", "SubFOp", "SubIOp", "TruncFOp", "TruncIOp", "UIToFPOp", "UnsignedDivision",
-    "Widening", "XOrIOp", "bitwise_rewrites", "cast_rewrites", "comparison_rewrites", "constant",
-    "element_of", "float_rewrites", "fold_constants", "integer_rewrites", "width_of",
+    "ScalingExtFOp", "ScalingTruncFOp", "SelectOp", "ShLIOp", "ShRSIOp", "ShRUIOp", "SubFOp",
+    "SubIOp", "TruncFOp", "TruncIOp", "UIToFPOp", "Widening", "XOrIOp", "constant",
+    "element_of", "width_of",
 ]  # fmt: skip

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from pyir.dialects.builtin import Const
 from pyir.ir import Value
 from pyir.rewrite import canonical, folds
@@ -73,9 +75,9 @@ def invert_comparison(op: XOrIOp) -> Value | None:
 @canonical
 def combine_before_extending(op: AndIOp | OrIOp | XOrIOp) -> Value | None:
     match op.lhs, op.rhs:
-        case IntExtension(x) as lhs, IntExtension(y) as rhs:
-            is_alike = type(lhs) is type(rhs) and x.type is y.type
-            return type(lhs)(type(op)(x, y), op.type) if is_alike else None
+        case IntExtension(x) as lhs, IntExtension(y) as rhs if x.type is y.type:
+            narrow: Value[Any] = type(op)(x, y)
+            return type(lhs)(narrow, lhs.type) if type(lhs) is type(rhs) else None
         case _:
             return None
 

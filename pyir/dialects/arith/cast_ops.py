@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from pyir.dialects.builtin import (
-    BaseTensorType,
     FloatLike,
     FloatT,
     FloatType,
@@ -14,11 +14,12 @@ from pyir.dialects.builtin import (
     ShapedType,
     Signless,
     SignlessInteger,
+    TensorType,
     ValueSemantics,
     are_compatible_shapes,
     index,
 )
-from pyir.ir import Op, Pure, T, Type, TypeVar, Value, VerifyError, field, require
+from pyir.ir import Op, Pure, T, Type, TypeVar, Value, VerifyError, field, isa, require
 from pyir.numeric import Float, floats, integers
 
 from .enums import FastMath, Overflow, RoundingMode
@@ -37,8 +38,8 @@ _TYPES = "attr-dict `:` type($input) `to` type($result)"
 _SCALED_TYPES = "attr-dict `:` type($input) `,` type($scale) `to` type($result)"
 
 
-def _tensor_shape(type: Type) -> object:
-    return type.shape if isinstance(type, BaseTensorType) and type.has_rank else ()
+def _tensor_shape(type: Type) -> Sequence[int]:
+    return type.shape if isinstance(type, TensorType) else ()
 
 
 class CastOp(Op[T], ScalarFunction, Pure):
@@ -47,14 +48,13 @@ class CastOp(Op[T], ScalarFunction, Pure):
     assembly_format = f"$input {_TYPES}"
 
     def check_types(self) -> None:
-        types = [self.input.type, self.type]
-        shaped = [type for type in types if isinstance(type, ShapedType)]
-        require(
-            len(shaped) != 1
-            and are_compatible_shapes(shaped)
-            and _tensor_shape(self.input.type) == _tensor_shape(self.type),
-            "requires the same shape for its operand and its result",
-        )
+        before, after = self.input.type, self.type
+        shaped = [type for type in (before, after) if isa(type, ShapedType)]
+        is_compatible = len(shaped) != 1 and are_compatible_shapes(shaped)
+        is_same = is_compatible and _tensor_shape(before) == _tensor_shape(after)
+        require(is_same, "requires the same shape for its operand and its result")
+        if isinstance(before, TensorType) and isinstance(after, TensorType):
+            require(before.encoding is after.encoding, "cannot change the encoding of a tensor")
 
     def _require(self, holds: bool, relation: str) -> None:
         if not holds:

@@ -25,7 +25,7 @@ from .cast_ops import (
 from .enums import FastMath, Overflow
 from .folding import fold_constants, is_scalar
 from .integer_ops import ShRSIOp, ShRUIOp
-from .traits import element_of, possible_widths, width_of
+from .traits import element_of, width_of
 
 
 @folds
@@ -139,7 +139,7 @@ def simplify_index_cast(op: IndexConversion) -> Value | None:
         case (IndexCastOp(), ExtSIOp(x)) | (IndexCastUIOp(), ExtUIOp(x)):
             return type(op)(x, op.type)
         case _, IndexConversion(x) as inner if type(inner) is type(op) and x.type is op.type:
-            return x if min(possible_widths(inner)) >= max(possible_widths(x)) else None
+            return x if width_of(inner) >= width_of(x) else None
         case _:
             return None
 

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic, overload
 
 from pyir.dialects.builtin import (
+    Bool,
     BoolLike,
     Directive,
+    FloatLike,
     FloatT,
+    FloatType,
+    IntLike,
     IntT,
+    Signless,
+    ValueSemantics,
     i1,
     with_element,
 )
-from pyir.ir import Op, Pure, T, Type, Value, VerifyError
+from pyir.ir import Op, Pure, T, Type, TypeVar, Value, VerifyError
 from pyir.numeric import Float
 
 from .enums import CmpFPredicate, CmpIPredicate, FastMath
@@ -23,13 +29,37 @@ if TYPE_CHECKING:
     from pyir.parser import Parser
     from pyir.printer import Printer
 
+BoolT = TypeVar("BoolT", bound=BoolLike, covariant=True, default=BoolLike)
 
-class CmpIOp(Op[BoolLike], ScalarFunction, Pure, name="arith.cmpi"):
+
+class CmpIOp(Op[BoolT], ScalarFunction, Pure, Generic[BoolT, IntT], name="arith.cmpi"):
     predicate: CmpIPredicate
     lhs: Value[IntT]
     rhs: Value[IntT]
 
     assembly_format = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)"
+
+    if TYPE_CHECKING:  # Scalars give a scalar, and containers a container.
+
+        @overload
+        def __init__(
+            self: CmpIOp[Bool], predicate: CmpIPredicate, lhs: Value[Signless], rhs: Value[Signless]
+        ) -> None: ...
+        @overload
+        def __init__(
+            self: CmpIOp[ValueSemantics[Bool]],
+            predicate: CmpIPredicate,
+            lhs: Value[ValueSemantics[Signless]],
+            rhs: Value[ValueSemantics[Signless]],
+        ) -> None: ...
+        @overload
+        def __init__(
+            self: CmpIOp[BoolLike],
+            predicate: CmpIPredicate,
+            lhs: Value[IntLike],
+            rhs: Value[IntLike],
+        ) -> None: ...
+        def __init__(self, *args: Any, **kwargs: Any) -> None: ...
 
     def infer_type(self) -> Type:
         return with_element(self.lhs.type, i1)
@@ -38,13 +68,41 @@ class CmpIOp(Op[BoolLike], ScalarFunction, Pure, name="arith.cmpi"):
         return self.predicate.holds(lhs, rhs, width_of(self.lhs))
 
 
-class CmpFOp(Op[BoolLike], ScalarFunction, Pure, name="arith.cmpf"):
+class CmpFOp(Op[BoolT], ScalarFunction, Pure, Generic[BoolT, FloatT], name="arith.cmpf"):
     predicate: CmpFPredicate
     lhs: Value[FloatT]
     rhs: Value[FloatT]
     fastmath: FastMath = FastMath.NONE
 
     assembly_format = f"$predicate `,` $lhs `,` $rhs {FASTMATH} attr-dict `:` type($lhs)"
+
+    if TYPE_CHECKING:  # Scalars give a scalar, and containers a container.
+
+        @overload
+        def __init__(
+            self: CmpFOp[Bool],
+            predicate: CmpFPredicate,
+            lhs: Value[FloatType],
+            rhs: Value[FloatType],
+            fastmath: FastMath = ...,
+        ) -> None: ...
+        @overload
+        def __init__(
+            self: CmpFOp[ValueSemantics[Bool]],
+            predicate: CmpFPredicate,
+            lhs: Value[ValueSemantics[FloatType]],
+            rhs: Value[ValueSemantics[FloatType]],
+            fastmath: FastMath = ...,
+        ) -> None: ...
+        @overload
+        def __init__(
+            self: CmpFOp[BoolLike],
+            predicate: CmpFPredicate,
+            lhs: Value[FloatLike],
+            rhs: Value[FloatLike],
+            fastmath: FastMath = ...,
+        ) -> None: ...
+        def __init__(self, *args: Any, **kwargs: Any) -> None: ...
 
     def infer_type(self) -> Type:
         return with_element(self.lhs.type, i1)

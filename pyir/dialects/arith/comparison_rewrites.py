@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyir.dialects.builtin import BaseTensorType, Const, IntegerType, i1
+from pyir.dialects.builtin import BaseTensorType, BoolLike, Const, IntegerType, i1
 from pyir.dialects.ub import PoisonOp
 from pyir.ir import Value
 from pyir.numeric import Float, floats, integers
@@ -48,13 +48,15 @@ def compare_before_extending(op: CmpIOp) -> Value | None:
 
 @folds
 def fold_cmpf(op: CmpFOp) -> Value | None:
-    match op.lhs, op.rhs:
-        case _ if not is_scalar(op):
-            return None
-        case (Const(Float(is_nan=True)), _) | (_, Const(Float(is_nan=True))):
-            return constant(op.predicate.holds_for_nan, like=op)
-        case _:
-            return fold_constants(op, spreads_poison=False)
+    if not is_scalar(op):
+        return None
+    if _is_nan(op.lhs) or _is_nan(op.rhs):
+        return constant(op.predicate.holds_for_nan, like=op)
+    return fold_constants(op, spreads_poison=False)
+
+
+def _is_nan(value: Value) -> bool:
+    return isinstance(value, Const) and isinstance(number := value.scalar, Float) and number.is_nan
 
 
 @canonical
@@ -132,5 +134,5 @@ def simplify_select(op: SelectOp) -> Value | None:
             return None
 
 
-def _widened(bit: Value[IntegerType], type: IntegerType) -> Value:
+def _widened(bit: Value[BoolLike], type: IntegerType) -> Value:
     return bit if type is i1 else ExtUIOp(bit, type)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from pyir.dialects.builtin import (
     BaseDenseAttr,
@@ -18,7 +17,7 @@ from pyir.dialects.builtin import (
     i1,
     index,
 )
-from pyir.ir import Op, Pure, T, Value, VerifyError, require
+from pyir.ir import Op, Pure, T, Type, Value, VerifyError, require
 from pyir.rewrite.constants import number_attribute
 
 
@@ -56,5 +55,4 @@ class ConstantOp(Op[T], Const[T], Pure, name="arith.constant"):
 
 def constant(value: float, like: Value[T] | T) -> ConstantOp[T]:
     """A number in the type of `like`: wrapped or rounded to fit, and repeated in a container."""
-    type: Any = like.type if isinstance(like, Value) else like
-    return ConstantOp(number_attribute(value, type))
+    return ConstantOp(number_attribute(value, like if isinstance(like, Type) else like.type))

@@ -96,7 +96,7 @@ def fold_extreme_number(op: MaxNumFOp | MinNumFOp) -> Value | None:
     match op.lhs, op.rhs:
         case x, y if x is y:
             return x
-        case x, Const(Float(is_nan=True)):
+        case x, Const(Float() as c) if c.is_nan:
             return x
         case _:
             return fold_constants(op)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyir.dialects.builtin import Const, ShapedType
 from pyir.dialects.ub import PoisonOp
-from pyir.ir import Attribute, Type, Value
+from pyir.ir import Attribute, T, Type, Value
 from pyir.numeric.integers import largest_unsigned, unsigned
 from pyir.rewrite.constants import map_elements
 
@@ -45,7 +45,7 @@ def _is_sized(type: Type) -> bool:
     return not isinstance(type, ShapedType) or type.has_static_shape
 
 
-def splat(number: float, like: Value) -> Value | None:
+def splat(number: float, like: Value[T]) -> Value[T] | None:
     """As `constant`, but None for a dynamic shape, which no constant can have."""
     return constant(number, like) if _is_sized(like.type) else None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Generic
 
 from pyir.dialects.builtin import BoolLike, Const, IntT, Unit, i1, with_element
@@ -20,6 +21,7 @@ from pyir.ir import (
     result,
 )
 from pyir.numeric import integers
+from pyir.rewrite.constants import map_elements
 
 from .enums import Overflow
 from .traits import ScalarFunction, width_of
@@ -48,19 +50,15 @@ class PossiblyExactOp(IntBinaryOp[IntT]):
     assembly_format = "$lhs `,` $rhs (`exact` $exact^)? attr-dict `:` type($result)"
 
 
-class UnsignedDivision(IntBinaryOp[IntT], NoMemoryEffect):
-    """Dividing by zero is undefined behaviour."""
+class Division(IntBinaryOp[IntT], NoMemoryEffect):
+    """Dividing by zero is undefined behaviour, and so is a quotient that overflows."""
 
     def is_speculatable(self) -> bool:
-        return isinstance(self.rhs, Const) and self.rhs.scalar not in (None, 0)
-
-
-class SignedDivision(IntBinaryOp[IntT], NoMemoryEffect):
-    """Dividing by zero, or the smallest number by -1, is undefined behaviour."""
-
-    def is_speculatable(self) -> bool:
-        is_safe = isinstance(self.rhs, Const) and self.rhs.scalar not in (None, 0, -1)
-        return is_safe and width_of(self) > 1
+        if not isinstance(self.rhs, Const):
+            return False
+        # The smallest dividend is the only one that can overflow.
+        worst = partial(self.evaluate, integers.smallest_signed(width_of(self)))
+        return map_elements(worst, [self.rhs.attribute], self.type) is not None
 
 
 class AddIOp(OverflowingOp[IntT], Commutative, name="arith.addi"):
@@ -75,33 +73,33 @@ class MulIOp(OverflowingOp[IntT], Commutative, name="arith.muli"):
     meaning = staticmethod(integers.multiply)
 
 
-class DivUIOp(PossiblyExactOp[IntT], UnsignedDivision[IntT], name="arith.divui"):
+class DivUIOp(PossiblyExactOp[IntT], Division[IntT], name="arith.divui"):
     meaning = staticmethod(integers.divide_unsigned)
 
 
-class DivSIOp(PossiblyExactOp[IntT], SignedDivision[IntT], name="arith.divsi"):
+class DivSIOp(PossiblyExactOp[IntT], Division[IntT], name="arith.divsi"):
     """Signed division that rounds toward zero."""
 
     meaning = staticmethod(integers.divide_signed)
 
 
-class CeilDivUIOp(UnsignedDivision[IntT], name="arith.ceildivui"):
+class CeilDivUIOp(Division[IntT], name="arith.ceildivui"):
     meaning = staticmethod(integers.ceil_divide_unsigned)
 
 
-class CeilDivSIOp(SignedDivision[IntT], name="arith.ceildivsi"):
+class CeilDivSIOp(Division[IntT], name="arith.ceildivsi"):
     meaning = staticmethod(integers.ceil_divide_signed)
 
 
-class FloorDivSIOp(SignedDivision[IntT], name="arith.floordivsi"):
+class FloorDivSIOp(Division[IntT], name="arith.floordivsi"):
     meaning = staticmethod(integers.floor_divide_signed)
 
 
-class RemUIOp(UnsignedDivision[IntT], name="arith.remui"):
+class RemUIOp(Division[IntT], name="arith.remui"):
     meaning = staticmethod(integers.remainder_unsigned)
 
 
-class RemSIOp(SignedDivision[IntT], name="arith.remsi"):
+class RemSIOp(Division[IntT], name="arith.remsi"):
     """The remainder with the sign of the dividend."""
 
     meaning = staticmethod(integers.remainder_signed)

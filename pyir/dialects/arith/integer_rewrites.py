@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 
-from pyir.dialects.builtin import Const, index
-from pyir.ir import Value
+from pyir.dialects.builtin import Const, IntLike
+from pyir.ir import Value, isa
 from pyir.numeric import integers
 from pyir.rewrite import canonical, folds
 
-from .cast_ops import ExtSIOp, IndexCastOp
+from .cast_ops import ExtSIOp, FixedWidth, IndexCastOp
 from .comparison_ops import CmpIOp
 from .constants import constant
 from .enums import CmpIPredicate, Overflow
@@ -35,7 +36,7 @@ from .integer_ops import (
     RemUIOp,
     SubIOp,
 )
-from .traits import element_of, possible_widths, width_of
+from .traits import possible_widths, width_of
 
 
 @folds
@@ -60,8 +61,6 @@ def fold_subi(op: SubIOp) -> Value | None:
             return x
         case AddIOp(x, y), z if z is x or z is y:
             return x if z is y else y
-        case z, SubIOp(x, y) if z is x:
-            return y
         case _:
             return fold_constants(op)
 
@@ -77,46 +76,46 @@ def fold_muli(op: MulIOp) -> Value | None:
             return fold_constants(op)
 
 
-@canonical
-def merge_offsets(op: AddIOp | SubIOp) -> Value | None:
-    """Two steps by a constant become one, as `(a - x) + b` becomes `(a + b) - x`."""
-    match op.lhs, op.rhs:
-        case (AddIOp() | SubIOp() as inner, Const(int(b))) | (
-            Const(int(b)),
-            AddIOp() | SubIOp() as inner,
-        ) if is_scalar(op):
-            inner_sign, b_sign = _signs(op, inner)
-        case _:
-            return None
-    match inner.lhs, inner.rhs:
-        case (x, Const(int(a))) | (Const(int(a)), x):
-            x_sign, a_sign = (inner_sign * sign for sign in _signs(inner, x))
+def _as_offset(value: Value) -> tuple[int, Value[IntLike], int, int] | None:
+    """Reads `value` as `x_sign * x + c_sign * c`, and gives those four."""
+    match value:
+        case AddIOp(x, Const(int(c))):
+            return 1, x, 1, c
+        case SubIOp(x, Const(int(c))):
+            return 1, x, -1, c
+        case SubIOp(Const(int(c)), x):
+            return -1, x, 1, c
         case _:
             return None
 
-    flags = op.overflow & inner.overflow
+
+@canonical
+def merge_offsets(op: AddIOp | SubIOp) -> Value | None:
+    """Two steps by a constant become one, as `(a - x) + b` becomes `(a + b) - x`."""
+    if not (second := _as_offset(op)) or not (first := _as_offset(second[1])):
+        return None
+    (x_sign, x, a_sign, a), (sign, inner, b_sign, b) = first, second
+    if not is_scalar(op) or x is op or not isinstance(inner, OverflowingOp):
+        return None
+    x_sign, a_sign = sign * x_sign, sign * a_sign
     subtracts = a_sign < 0 and b_sign < 0
-    for flag in flags:
-        for width in possible_widths(op):
-            read = integers.signed if flag is Overflow.NSW else integers.unsigned
-            offset = a_sign * read(a, width) + b_sign * read(b, width)
-            operand = -offset if subtracts else offset
-            # A constant that wraps makes the one step overflow wherever the two did not.
-            if read(operand, width) != operand and _can_fit(x_sign, offset, flag, width):
-                flags &= ~flag
+
+    # Like mlir-opt, this keeps no flags for `(x + a) - b`.
+    flags = Overflow.NONE if b_sign < 0 < a_sign == x_sign else op.overflow & inner.overflow
+    for flag, width in product(flags, possible_widths(op)):
+        read = integers.signed if flag is Overflow.NSW else integers.unsigned
+        offset = a_sign * read(a, width) + b_sign * read(b, width)
+        operand = -offset if subtracts else offset
+        # A constant that wraps makes the one step overflow wherever the two did not.
+        if read(operand, width) != operand and _can_fit(x_sign, offset, flag, width):
+            flags &= ~flag
+
     offset = a_sign * a + b_sign * b
     if x_sign < 0:
         return SubIOp(constant(offset, like=op), x, flags)
     if subtracts:
         return SubIOp(x, constant(-offset, like=op), flags)
     return AddIOp(x, constant(offset, like=op), flags)
-
-
-def _signs(op: OverflowingOp, operand: Value) -> tuple[int, int]:
-    """With which signs `operand` and the other operand count in a sum or a difference."""
-    if isinstance(op, AddIOp):
-        return 1, 1
-    return (1, -1) if operand is op.lhs else (-1, 1)
 
 
 def _can_fit(sign: int, offset: int, flag: Overflow, width: int) -> bool:
@@ -150,7 +149,7 @@ def cancel_minuend(op: SubIOp) -> Value | None:
 @canonical
 def merge_factors(op: MulIOp) -> Value | None:
     match op.lhs, op.rhs:
-        case MulIOp(x, Const(int(a)), flags), Const(int(b)) if is_scalar(op):
+        case MulIOp(x, Const(int(a)), flags), Const(int(b)) if is_scalar(op) and x is not op:
             flags &= op.overflow
             for width in possible_widths(op) if flags else ():
                 # In 8 bits, -1 * 2 * 64 fits, but 2 * 64 wraps to -128, and -1 * -128 overflows.
@@ -233,11 +232,17 @@ def fold_extended(op: ExtendedOp) -> Sequence[Value] | None:
         case _, Const(0):
             return op.rhs, op.rhs
         case _, Const():
-            first = fold_constants(op, lambda a, b: op.evaluate(a, b)[0], type=low.type)
-            second = first and fold_constants(op, lambda a, b: op.evaluate(a, b)[1], type=high.type)
+            first, second = _fold_part(op, 0), _fold_part(op, 1)
             return (first, second) if first and second else None
         case _:
             return None
+
+
+def _fold_part(op: ExtendedOp, position: int) -> Value | None:
+    def part(lhs: int, rhs: int) -> int:
+        return op.evaluate(lhs, rhs)[position]
+
+    return fold_constants(op, part, type=op.results[position].type)
 
 
 @canonical
@@ -254,6 +259,8 @@ def extend_sign_instead_of_multiplying(op: MulSIExtendedOp) -> Sequence[Value] |
     match op.lhs, op.rhs:
         case x, Const(1) if width_of(x) > 1:  # A signed i1 is -1 when its bit is set.
             is_negative = CmpIOp(CmpIPredicate.SLT, x, constant(0, like=x))
-            return x, (IndexCastOp if element_of(x) is index else ExtSIOp)(is_negative, x.type)
+            if isa(x.type, FixedWidth):
+                return x, ExtSIOp(is_negative, x.type)
+            return x, IndexCastOp(is_negative, x.type)
         case _:
             return None

@@ -1,8 +1,11 @@
 """Unstructured control flow."""
 
-from . import rewrites
+from pyir.rewrite import defer_rewrites
+
 from .ops import AssertOp, BranchOp, CondBranchOp, SwitchOp, case_values
 
+defer_rewrites(__name__, "rewrites")
+
 __all__ = [
-    "AssertOp", "BranchOp", "CondBranchOp", "SwitchOp", "case_values", "rewrites",
+    "AssertOp", "BranchOp", "CondBranchOp", "SwitchOp", "case_values",
 ]  # fmt: skip

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pyir.dialects.arith import SelectOp, constant
 from pyir.dialects.builtin import Const
 from pyir.dialects.ub import UnreachableOp
-from pyir.ir import Argument, Block, Operation, Value
+from pyir.ir import Block, Operation, Value
 from pyir.rewrite import Rewriter, canonical
 
 from .ops import AssertOp, BranchOp, CondBranchOp, SwitchOp, case_values
@@ -74,11 +74,12 @@ def drop_true_assertion(op: AssertOp) -> Sequence[Value] | None:
 @canonical
 def join_blocks(op: BranchOp) -> None:
     block, dest, passed = op.block, op.dest, op.operands
-    if block and dest is not block and len(dest.users) == 1:
-        # Only unreachable code can hand a block its own arguments.
-        if not any(isinstance(value, Argument) and value.owner is dest for value in passed):
-            op.erase()
-            block.splice(dest, passed)
+    if block is None or block is dest or len(dest.users) > 1:
+        return
+    # Only unreachable code can hand a block its own arguments.
+    if not any(value.owner is dest for value in passed):
+        op.erase()
+        block.splice(dest, passed)
 
 
 @canonical

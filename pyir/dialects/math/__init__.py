@@ -1,6 +1,7 @@
 """Functions beyond basic arithmetic."""
 
-from . import rewrites
+from pyir.rewrite import defer_rewrites
+
 from .ops import (
     AbsFOp,
     AbsIOp,
@@ -54,6 +55,8 @@ from .ops import (
     TruncOp,
 )
 
+defer_rewrites(__name__, "rewrites")
+
 __all__ = [
     "AbsFOp", "AbsIOp", "AcosOp", "AcoshOp", "AsinOp", "AsinhOp", "Atan2Op", "AtanOp", "AtanhOp",
     "CbrtOp", "CeilOp", "ClampFOp", "CopySignOp", "CosOp", "CoshOp", "CountLeadingZerosOp",
@@ -61,5 +64,5 @@ __all__ = [
     "ExpOp", "FPowIOp", "FloatTestOp", "FloorOp", "FmaOp", "IPowIOp", "IntUnaryOp", "IsFiniteOp",
     "IsInfOp", "IsNaNOp", "IsNormalOp", "Log1pOp", "Log2Op", "Log10Op", "LogOp", "PowFOp",
     "RoundEvenOp", "RoundOp", "RoundingOp", "RsqrtOp", "SinOp", "SincosOp", "SinhOp", "SqrtOp",
-    "TanOp", "TanhOp", "TruncOp", "rewrites",
+    "TanOp", "TanhOp", "TruncOp",
 ]  # fmt: skip

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from pyir.dialects.arith import element_of, fold_constants
+from pyir.dialects.arith import element_of
+from pyir.dialects.arith.folding import fold_constants
 from pyir.dialects.builtin import Const, f32, f64
 from pyir.ir import Value
 from pyir.numeric import Float
@@ -11,9 +12,11 @@ from pyir.rewrite import folds
 from .ops import (
     AbsFOp,
     Atan2Op,
+    CeilOp,
     CopySignOp,
     ElementaryOp,
     FloatTestOp,
+    FloorOp,
     IntUnaryOp,
     IPowIOp,
     Log1pOp,
@@ -21,18 +24,22 @@ from .ops import (
     Log10Op,
     LogOp,
     PowFOp,
-    RoundingOp,
+    RoundEvenOp,
+    RoundOp,
     SqrtOp,
+    TruncOp,
 )
 
 
 @folds
-def fold_exact_function(op: AbsFOp | CopySignOp | IntUnaryOp | IPowIOp) -> Value | None:
+def fold_exact_function(
+    op: AbsFOp | CopySignOp | CeilOp | FloorOp | RoundEvenOp | IntUnaryOp | IPowIOp,
+) -> Value | None:
     return fold_constants(op)
 
 
 @folds
-def fold_library_function(op: ElementaryOp | RoundingOp | Atan2Op | PowFOp) -> Value | None:
+def fold_library_function(op: ElementaryOp | RoundOp | TruncOp | Atan2Op | PowFOp) -> Value | None:
     def as_in_c(*operands: Float) -> Float | None:
         is_supported = element_of(op) in (f32, f64) and _is_in_domain(op, operands[0])
         return op.evaluate(*operands) if is_supported else None
