@@ -24,7 +24,7 @@ from .listeners import listeners
 from .methods import DERIVED_MEMBERS, make_concrete
 from .origins import Located
 from .schema import Arity, Kind, Schema
-from .values import OwnT, Value, drop_user, types_of
+from .values import OwnT, Result, Value, drop_user, types_of
 
 if TYPE_CHECKING:
     from pyir.parser import Parser
@@ -293,6 +293,28 @@ class Operation(Located, metaclass=Declared):
             return None if old is None else [refill(member) for member in old]
 
         self.update(**{field.name: refill(getattr(self, field.name)) for field in fields})
+
+    def add_results(self, types: Iterable[Type]) -> tuple[Value, ...]:
+        """Appends results to an op whose results are one variadic field, and returns them."""
+        old = len(self.results)
+        self._set_results([*self.results, *(Result(type, self, 0) for type in types)])
+        return self.results[old:]
+
+    def erase_results(self, values: Iterable[Value]) -> None:
+        """Removes unused results from an op whose results are one variadic field."""
+        doomed = set(values)
+        if any(value.users for value in doomed):
+            raise self.error("cannot lose a result that is still used")
+        self._set_results([value for value in self.results if value not in doomed])
+
+    def _set_results(self, results: Sequence[Any]) -> None:
+        if [field.arity for field in self.schema.results] != [Arity.MANY]:
+            raise TypeError(f"'{self.name}' has a fixed number of results")
+        for index, value in enumerate(results):
+            value.index = index
+        setattr(self, self.schema.results[0].name, tuple(results))
+        for listener in listeners():
+            listener.modified(self)
 
     def move_before(self, other: Operation) -> None:
         other._home().insert(self, before=other)
