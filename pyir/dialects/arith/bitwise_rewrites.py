@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import cast
 
 from pyir.dialects.builtin import Const
 from pyir.ir import Value
 from pyir.rewrite import canonical, folds
 
-from .cast_ops import IntExtension
+from .cast_ops import FixedWidth, IntExtension
 from .comparison_ops import CmpIOp
 from .folding import fold_constants, is_all_ones, is_scalar, splat
-from .integer_ops import AndIOp, OrIOp, ShLIOp, ShRSIOp, ShRUIOp, XOrIOp
+from .integer_ops import AndIOp, IntBinaryOp, OrIOp, ShLIOp, ShRSIOp, ShRUIOp, XOrIOp
 
 
 @folds
@@ -76,8 +76,8 @@ def invert_comparison(op: XOrIOp) -> Value | None:
 def combine_before_extending(op: AndIOp | OrIOp | XOrIOp) -> Value | None:
     match op.lhs, op.rhs:
         case IntExtension(x) as lhs, IntExtension(y) as rhs if x.type is y.type:
-            narrow: Value[Any] = type(op)(x, y)
-            return type(lhs)(narrow, lhs.type) if type(lhs) is type(rhs) else None
+            combine = cast("type[IntBinaryOp[FixedWidth]]", type(op))
+            return type(lhs)(combine(x, y), lhs.type) if type(lhs) is type(rhs) else None
         case _:
             return None
 

@@ -13,9 +13,7 @@ from pyir.dialects.builtin import (
     IntegerType,
     TypedAttr,
     VectorType,
-    element_type_of,
     i1,
-    index,
 )
 from pyir.ir import Op, Pure, T, Type, Value, VerifyError, require
 from pyir.rewrite.constants import number_attribute
@@ -29,8 +27,7 @@ class ConstantOp(Op[T], Const[T], Pure, name="arith.constant"):
     assembly_format = "attr-dict $value"
 
     def check_types(self) -> None:
-        element = element_type_of(self.type)
-        is_signless = not isinstance(element, IntegerType) or element.is_signless
+        is_signless = not isinstance(self.type, IntegerType) or self.type.is_signless
         require(is_signless, "integer return type must be signless")
 
     def check(self) -> None:
@@ -45,10 +42,12 @@ class ConstantOp(Op[T], Const[T], Pure, name="arith.constant"):
 
     def result_names(self) -> Sequence[str]:
         match self.value:
-            case IntegerAttr(number, type) if type is i1:
+            case IntegerAttr(value=number) if self.type is i1:
                 return ("true" if number else "false",)
-            case IntegerAttr(number, type):
-                return (f"c{number}" if type is index else f"c{number}_i{type.width}",)
+            case IntegerAttr(value=number) if isinstance(self.type, IntegerType):
+                return (f"c{number}_i{self.type.width}",)
+            case IntegerAttr(value=number):
+                return (f"c{number}",)
             case _:
                 return ("cst",)
 

@@ -172,6 +172,9 @@ class AddUIExtendedOp(ExtendedOp[IntT], name="arith.addui_extended"):
     def infer_types(self) -> Sequence[Type]:
         return self.lhs.type, with_element(self.lhs.type, i1)
 
+    def accepts_type(self, inferred: Type, actual: Type) -> bool:
+        return True  # `Elementwise` checks that the shape of `overflow` is compatible.
+
     def evaluate(self, lhs: int, rhs: int) -> tuple[int, int]:
         return lhs + rhs, self.meaning(lhs, rhs, width_of(self.lhs))
 

@@ -225,10 +225,10 @@ def fold_extremum(op: MaxSIOp | MaxUIOp | MinSIOp | MinUIOp) -> Value | None:
 
 @folds
 def fold_extended(op: ExtendedOp) -> Sequence[Value] | None:
-    low, high = op.results
     match op, op.rhs:
         case (AddUIExtendedOp(), Const(0)) | (MulUIExtendedOp(), Const(1)):
-            return op.lhs, constant(0, like=high)
+            zero = splat(0, like=op.results[1])
+            return zero and (op.lhs, zero)
         case _, Const(0):
             return op.rhs, op.rhs
         case _, Const():
