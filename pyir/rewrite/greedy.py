@@ -102,9 +102,11 @@ class _Driver(Listener):
         ops = nested_ops([op for region in self.root.regions for op in region.ops], not top_down)
         if self.limit is None:
             self.limit = _REWRITES_PER_OP * len(ops) + _SPARE_REWRITES
+        holders = [op for op in (self.root, *ops) if op.regions]
+        self._simplify_regions(Patterns(erase_unreachable_blocks), holders)
         if fold:
             unique = [Pattern(ConstantPool().unique_constant)]
-            for op in [op for op in ops if isinstance(op, Const)]:
+            for op in [op for op in ops if isinstance(op, Const) and op.block]:
                 self._try(unique, op)
         before = self.count
         worklist = self.worklist = dict.fromkeys(reversed(ops) if top_down else ops)
@@ -116,11 +118,15 @@ class _Driver(Listener):
                 if (patterns := by_class.get(cls)) is None:
                     patterns = by_class[cls] = self.patterns.for_class(cls)
                 attempt(patterns, op)
-        for pattern in region_patterns or ():
-            for op in (self.root, *ops):
-                if not op.is_erased and op.regions and _has_control_flow(op):
-                    self._try([pattern], op)
+        self._simplify_regions(region_patterns or (), holders)
         return self.count > before
+
+    def _simplify_regions(self, patterns: Iterable[Pattern], holders: list[Operation]) -> None:
+        branching = [op for op in holders if not op.is_erased and _has_control_flow(op)]
+        for pattern in patterns:
+            for op in branching:
+                if not op.is_erased:
+                    self._try([pattern], op)
 
     def _try(self, patterns: list[Pattern], op: Operation) -> None:
         """Applies the first of `patterns` that matches."""
