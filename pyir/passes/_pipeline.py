@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextvars import ContextVar
+from typing import Any
 
 from pyir.ir import DiagnosticError, IsolatedFromAbove, Operation, SymbolTable
 from pyir.ir.limits import large_work
@@ -12,6 +14,13 @@ from ._definition import Pass
 from ._instruments import notify
 
 ANY = "any"
+_state: ContextVar[dict[object, Any] | None] = ContextVar("run_state", default=None)
+
+
+def run_state() -> dict[object, Any]:
+    """Where a pass leaves things for later ones. It lasts as long as the outermost pipeline."""
+    state = _state.get()
+    return {} if state is None else state
 
 
 class Pipeline:
@@ -20,12 +29,16 @@ class Pipeline:
 
     def run(self, op: Operation, *, verify_each: bool = True) -> None:
         """Raises `DiagnosticError` if a pass fails, or if one leaves invalid IR."""
-        with large_work:
-            for step in self.steps:
-                if isinstance(step, Pass):
-                    _run_pass(step, op, verify_each)
-                else:
-                    step.run_within(op, verify_each)
+        token = _state.set(run_state())
+        try:
+            with large_work:
+                for step in self.steps:
+                    if isinstance(step, Pass):
+                        _run_pass(step, op, verify_each)
+                    else:
+                        step.run_within(op, verify_each)
+        finally:
+            _state.reset(token)
 
     def __str__(self) -> str:
         return ",".join(map(str, self.steps))

@@ -5,11 +5,12 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from enum import Enum, auto
+from functools import cached_property
 from typing import Annotated
 
-from pyir.ir import Diagnostic, Listener, Operation, Severity, registry
+from pyir.ir import Diagnostic, Operation, Severity, registry
 from pyir.ir.diagnostics import emit
-from pyir.rewrite import Pattern, Patterns, canonical
+from pyir.rewrite import Patterns, canonical
 from pyir.rewrite.greedy import REGION_SIMPLIFICATIONS
 
 from ._definition import Pass
@@ -37,56 +38,32 @@ class Canonicalizer(Pass, name="canonicalize"):
     verifies_itself = True
 
     def run(self, op: Operation) -> None:
-        sweeps = sys.maxsize if self.max_iterations < 0 else self.max_iterations
-        chosen = [*self.disable_patterns, *self.enable_patterns]
-        if not chosen and self.max_num_rewrites < 0 and not self.test_convergence:
-            self._sweep(op, sweeps)
-            return
-        _warn_of_unknown(chosen)
-        for _ in range(sweeps):
-            with _Restriction(self):
-                if not self._sweep(op, 1):
-                    return
-        if self.test_convergence:
-            raise op.error(f"is still changing after {sweeps} sweeps of canonicalization")
-
-    def _sweep(self, op: Operation, times: int) -> bool:
-        return canonical.apply(
-            op, top_down=self.top_down, region_patterns=self.region_patterns(), max_iterations=times
+        self._patterns.apply(
+            op,
+            top_down=self.top_down,
+            region_patterns=self._region_patterns,
+            max_iterations=sys.maxsize if self.max_iterations < 0 else self.max_iterations,
+            rewrites_per_sweep=None if self.max_num_rewrites < 0 else self.max_num_rewrites,
+            must_converge=self.test_convergence,
         )
 
-    def region_patterns(self) -> Patterns:
-        if self.region_simplify is RegionSimplify.AGGRESSIVE:
-            from ._block_merging import AGGRESSIVE_SIMPLIFICATIONS
-
-            return AGGRESSIVE_SIMPLIFICATIONS
-        normal = self.region_simplify is RegionSimplify.NORMAL
-        return REGION_SIMPLIFICATIONS if normal else Patterns()
-
-
-class _Restriction(Listener):
-    """Holds one sweep to the patterns, and the number of rewrites, that the options allow."""
-
-    def __init__(self, options: Canonicalizer) -> None:
-        self.options, self.budget = options, options.max_num_rewrites
-        self.counted, self.exempt = set(canonical), set(options.region_patterns())
-
-    def allows_rewrite(self, rewrite: Pattern, op: Operation) -> bool:
-        if self.budget == 0:
-            return rewrite in self.exempt
-        enabled, disabled = self.options.enable_patterns, self.options.disable_patterns
-        wanted = rewrite.name not in disabled and (not enabled or rewrite.name in enabled)
-        return wanted or rewrite not in self.counted
-
-    def rewritten(self, rewrite: Pattern) -> None:
-        self.budget -= rewrite in self.counted
-
-
-def _warn_of_unknown(names: Sequence[str]) -> None:
-    if set(names) - {pattern.name for pattern in canonical}:
+    @cached_property
+    def _patterns(self) -> Patterns:
+        enabled, disabled = self.enable_patterns, self.disable_patterns
+        if not (enabled or disabled):
+            return canonical
         registry.load_all(registry.DIALECTS)
-    known = {pattern.name for pattern in canonical}
-    for name in names:
-        if name not in known:
+        known = {pattern.name for pattern in canonical}
+        for name in (name for name in (*enabled, *disabled) if name not in known):
             message = f"no canonical pattern is called '{name}'{registry.did_you_mean(name, known)}"
             emit(Diagnostic(Severity.WARNING, message))
+        wanted = set(enabled or known).difference(disabled)
+        return Patterns(*(pattern.function for pattern in canonical if pattern.name in wanted))
+
+    @cached_property
+    def _region_patterns(self) -> Patterns | None:
+        if self.region_simplify is RegionSimplify.AGGRESSIVE:
+            from ._block_merging import drop_redundant_arguments, merge_equal_blocks
+
+            return Patterns(REGION_SIMPLIFICATIONS, merge_equal_blocks, drop_redundant_arguments)
+        return REGION_SIMPLIFICATIONS if self.region_simplify is RegionSimplify.NORMAL else None

@@ -24,6 +24,7 @@ from pyir.ir import (
     types_of,
 )
 from pyir.ir.dominance import DominatorTree, is_graph_region
+from pyir.ir.listeners import listeners
 
 from ._definition import Pass
 
@@ -147,6 +148,8 @@ class _Search:
 
     def _replace(self, op: Operation, first: Operation, fixed: _Known | None) -> None:
         """In a graph region, users that are in `fixed` already keep their operands."""
+        for listener in listeners():
+            listener.replacing(op, first.results, first)
         for old, new in zip(op.results, first.results):
             if fixed is None:
                 old.replace_all_uses_with(new)

@@ -13,8 +13,13 @@ from ._definition import register_pass
 def loop_invariant_code_motion(op: Operation) -> None:
     """Moves pure ops whose operands do not change within a loop to just before it."""
     for loop in op.walk(Loop, post_order=True):
-        for region in loop.loop_regions() if loop is not op else ():
-            _hoist(region, loop)
+        if loop is not op:
+            hoist_invariants(loop)
+
+
+def hoist_invariants(loop: Loop) -> None:
+    for region in loop.loop_regions():
+        _hoist(region, loop)
 
 
 def _hoist(region: Region, loop: Loop) -> None:

@@ -31,6 +31,7 @@ class Command(Flags):
     """General."""
 
     load = texts("FILE.py", "Run a Python file first, for the dialects and passes that it defines")
+    irdl_file = texts("FILE", "Load the dialects that an IRDL file defines")
     color = Flag[bool | None](
         "Colour messages; by default, only on a terminal and without NO_COLOR",
         None, _colour_choice, "always|never", "always",
@@ -112,6 +113,10 @@ def _run(command: Command) -> int:
             from .scripts import loaded_script
 
             scripts.enter_context(loaded_script(path))
+        for path in command.irdl_file:
+            from pyir.dialects.irdl import load_dialects
+
+            load_dialects(path)
         return command.run()
 
 

@@ -97,10 +97,10 @@ Reads MLIR from FILE or stdin, runs passes on it in the order given, and prints 
             if find_pass(name) is None:
                 suggestion = registry.did_you_mean(name, all_passes())
                 raise DiagnosticError(f"unknown pass '{name}'{suggestion}")
-        before += ["*"] * self.mlir_print_ir_before_all
-        after += ["*"] * (
-            self.mlir_print_ir_after_all or (self.mlir_print_ir_after_change and not after)
-        )
+        if self.mlir_print_ir_before_all:
+            before = ["*"]
+        if self.mlir_print_ir_after_all or (self.mlir_print_ir_after_change and not after):
+            after = ["*"]
         if before or after or self.mlir_print_ir_after_failure:
             printer = IRPrinter(
                 self.print_options(),
@@ -124,10 +124,10 @@ Reads MLIR from FILE or stdin, runs passes on it in the order given, and prints 
             yield source
             return
         line = source.first_line
-        for part in (Source(text, source.name) for text in source.text.split(marker)):
-            part.first_line = line
-            line += part.text.count("\n")
-            if marker == SPLIT_MARKER and (at := part.text.find(marker[:-2])) >= 0:
+        for piece in source.text.split(marker):
+            part = Source(piece, source.name, line)
+            line += piece.count("\n")
+            if marker == SPLIT_MARKER and (at := piece.find(marker[:-2])) >= 0:
                 message = f"near miss with file split marker '{marker}'"
                 self.report(Diagnostic(Severity.WARNING, message, part.position(at)))
             yield part

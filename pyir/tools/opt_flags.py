@@ -40,6 +40,7 @@ class OutputFlags(Flags):
     mlir_print_op_generic = switch("Print every op in the generic form", "print-op-generic")
     mlir_print_debuginfo = switch("Print locations", "print-debuginfo")
     mlir_print_local_scope = switch("Print attributes and types in place, without aliases")
+    mlir_print_skip_regions = switch("Print each region as {...}")
     mlir_elide_elementsattrs_if_larger = number("Omit the data of constants with over N elements")
     mlir_print_elementsattrs_with_hex_if_larger = number(
         "Print constants with over N elements in hex; -1 for never",
@@ -54,7 +55,7 @@ class OutputFlags(Flags):
             generic=self.mlir_print_op_generic,
             debuginfo=self.mlir_print_debuginfo,
             local_scope=self.mlir_print_local_scope,
-            keep_names=self.keep_names,
+            skip_regions=self.mlir_print_skip_regions,
             elide_elements_above=None if elide == -1 else elide,
             hex_elements_above=None if hexadecimal == -1 else hexadecimal,
         )
