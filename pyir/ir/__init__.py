@@ -12,7 +12,7 @@ from .limits import large_work
 from .listeners import Listener, unheard
 from .locations import CallSiteLoc, FileLineColLoc, FusedLoc, Location, NameLoc, UnknownLoc
 from .operations import ErasedError, Op, Operation, erase_together
-from .registry import allow_undeclared, checks_attributes, find_operation
+from .registry import allow_undeclared, checks_attributes, checks_value_attributes, find_operation
 from .signatures import check_inferred_types
 from .source import Source
 from .symbol_refs import SymbolRef, SymbolRefAttr
@@ -58,8 +58,8 @@ __all__ = [
     "RecursivelyPure", "Region", "Result", "ReturnLike", "Severity", "SingleBlock", "Source",
     "Symbol", "SymbolRef", "SymbolRefAttr", "SymbolTable", "SymbolUser", "T", "Terminator", "Type",
     "TypeVar", "UnknownLoc", "UnregisteredOp", "Use", "Value", "VerifyError", "all_effects",
-    "allow_undeclared", "check_inferred_types", "checks_attributes", "ensure_terminator",
-    "erase_blocks", "erase_together", "field", "find_operation", "is_dead", "is_effect_free",
-    "is_public", "is_removable", "isa", "large_work", "lookup_symbol", "require", "result",
-    "symbol_name", "symbol_references", "types_of", "unheard", "visibility",
+    "allow_undeclared", "check_inferred_types", "checks_attributes", "checks_value_attributes",
+    "ensure_terminator", "erase_blocks", "erase_together", "field", "find_operation", "is_dead",
+    "is_effect_free", "is_public", "is_removable", "isa", "large_work", "lookup_symbol", "require",
+    "result", "symbol_name", "symbol_references", "types_of", "unheard", "visibility",
 ]  # fmt: skip

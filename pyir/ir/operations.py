@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from pyir.printer import Printer
 
 OpT = TypeVar("OpT", bound="Operation")
+_STRUCTURAL = ("block", "location", "parent", "position", "region", "update")
 
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field, result))
@@ -71,6 +72,8 @@ class Operation(Located, metaclass=Declared):
                 f"{cls.__name__}: every op has '{min(taken)}'; call the field something else, "
                 f"with field(name={min(taken)!r}) if that is its name in MLIR"
             )
+        if hidden := [member for member in _STRUCTURAL if member in vars(cls)]:
+            raise TypeError(f"{cls.__name__}: '{hidden[0]}' would hide what every op has")
         if name:
             make_concrete(cls, name)
             registry.register(registry.operations, name, cls, cls.__module__)

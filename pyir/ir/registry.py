@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from .diagnostics import Diagnostic, Severity, emit
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .attributes import Attribute, Type
     from .operations import Operation
 
-_AttributeCheck: TypeAlias = "Callable[[Operation, str, Attribute], None]"
+_Check = TypeVar("_Check", bound=Callable[..., None])
 
 DIALECTS, PASSES = "pyir.dialects", "pyir.passes"
 """Each names both an entry-point group and the package that holds the bundled members."""
@@ -26,7 +26,6 @@ DIALECTS, PASSES = "pyir.dialects", "pyir.passes"
 operations: dict[str, type[Operation]] = {}
 attributes: dict[str, type[Attribute]] = {}
 types: dict[str, type[Type]] = {}
-_attribute_checks: dict[str, _AttributeCheck] = {}
 _dialects: dict[str, bool] = {}
 open_dialects: dict[str, bool] = {}
 _undo_logs: list[list[Callable[[], object]]] = []
@@ -122,21 +121,33 @@ def find_type(name: str) -> type[Type] | None:
     return _find(types, name)
 
 
-def checks_attributes(dialect: str) -> Callable[[_AttributeCheck], _AttributeCheck]:
-    """The verifier calls `check(op, name, value)` for discardable attributes named `dialect.*`."""
+class _AttributeChecks(Generic[_Check]):
+    """A decorator by which a dialect vets the attributes whose names start with its own."""
 
-    def declare(check: _AttributeCheck) -> _AttributeCheck:
-        enter(_attribute_checks, dialect, check, check.__module__)
-        return check
+    def __init__(self) -> None:
+        self._by_dialect: dict[str, _Check] = {}
 
-    return declare
+    def __call__(self, dialect: str) -> Callable[[_Check], _Check]:
+        def declare(check: _Check) -> _Check:
+            enter(self._by_dialect, dialect, check, check.__module__)
+            return check
+
+        return declare
+
+    def find(self, name: str) -> _Check | None:
+        dialect, dot, _ = name.partition(".")
+        if dot and dialect in _bundled(DIALECTS):
+            load(DIALECTS, dialect)
+        return self._by_dialect.get(dialect) if dot else None
 
 
-def find_attribute_check(name: str) -> _AttributeCheck | None:
-    dialect, dot, _ = name.partition(".")
-    if dot and dialect in _bundled(DIALECTS):
-        load(DIALECTS, dialect)
-    return _attribute_checks.get(dialect) if dot else None
+checks_attributes: _AttributeChecks[Callable[[Operation, str, Attribute], None]]
+checks_attributes = _AttributeChecks()
+"""Marks `check(op, name, value)`, for discardable attributes."""
+
+checks_value_attributes: _AttributeChecks[Callable[[Operation, str, Attribute, Type], None]]
+checks_value_attributes = _AttributeChecks()
+"""Marks `check(function, name, value, type)`, for those of a function's arguments and results."""
 
 
 def is_registered_dialect(name: str) -> bool:

@@ -13,7 +13,7 @@ from .diagnostics import DiagnosticError, VerifyError
 from .dominance import Dominance
 from .limits import MAX_NESTING, large_work
 from .operations import Operation
-from .registry import find_attribute_check
+from .registry import checks_attributes
 from .signatures import check_inferred_types
 from .symbols import SymbolTable, SymbolUser
 from .traits import GraphRegions, IsolatedFromAbove, NoTerminator, Terminator
@@ -73,7 +73,7 @@ class _Scope:
     def _attributes(self, op: Operation) -> None:
         for name, attribute in (op._attributes or {}).items():
             try:
-                if check := find_attribute_check(name):
+                if check := checks_attributes.find(name):
                     check(op, name, attribute)
             except DiagnosticError as error:
                 raise locate(error, op) from None

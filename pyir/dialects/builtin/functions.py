@@ -19,6 +19,7 @@ from pyir.ir import (
     Type,
     Value,
     VerifyError,
+    checks_value_attributes,
     lookup_symbol,
     require,
     types_of,
@@ -66,8 +67,11 @@ class FunctionLike(Symbol, IsolatedFromAbove):
         ):
             if given is not None and len(given) != len(types):
                 raise VerifyError(f"has {len(types)} {side}s, but attributes for {len(given)}")
-            for entries in given or ():
-                require(all("." in n for n in entries), f"{side}s may only have dialect attributes")
+            for entries, type in zip(given or (), types):
+                for name, value in entries.items():
+                    require("." in name, f"{side}s may only have dialect attributes")
+                    if check := checks_value_attributes.find(name):
+                        check(self, name, value, type)
         if not self.is_declaration and (actual := types_of(self.arguments)) != inputs:
             raise VerifyError(
                 f"entry block takes ({', '.join(map(str, actual))}), "
