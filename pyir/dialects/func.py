@@ -9,6 +9,7 @@ from pyir.dialects.builtin import CallLike, Const, DictionaryAttr, FunctionLike,
 from pyir.ir import (
     KW_ONLY,
     Attribute,
+    Block,
     HasParent,
     Op,
     Operation,
@@ -42,6 +43,11 @@ class ReturnOp(ReturnLike, Pure, HasParent, name="func.return"):
 
     assembly_format = "attr-dict ($values^ `:` type($values))?"
     parent_names = ("func.func",)
+
+    def as_branch(self, dest: Block) -> Operation:
+        from .cf import BranchOp
+
+        return BranchOp(dest, self.values)
 
     def check(self) -> None:
         function, returned = self.parent, types_of(self.values)

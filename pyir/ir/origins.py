@@ -36,6 +36,13 @@ class Located:
     def has_location(self) -> bool:
         return self._origin is not None
 
+    @property
+    def has_unknown_location(self) -> bool:
+        origin = self._origin
+        if isinstance(origin, Source):
+            return isinstance(origin.locations.get(self._offset), UnknownLoc)
+        return origin is None or isinstance(origin, UnknownLoc)
+
     def set_location(self, location: Location) -> None:
         self._origin = location
 

@@ -56,7 +56,7 @@ def allow_undeclared(*dialects: str) -> None:
 
 def undo_later(module: str, undo: Callable[[], object]) -> None:
     """Has `temporary_definitions` call `undo`, unless `module` is imported and so stays."""
-    if _undo_logs and module not in sys.modules:
+    if _undo_logs and not getattr(sys.modules.get(module), "__spec__", None):
         _undo_logs[-1].append(undo)
 
 

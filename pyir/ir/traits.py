@@ -24,6 +24,10 @@ class Terminator(Operation):
 class ReturnLike(Terminator):
     """Hands all its operands to the op that holds it."""
 
+    def as_branch(self, dest: Block) -> Operation | None:
+        """A branch with the same operands. Inlining a function of several blocks needs one."""
+        return None
+
 
 class HasParent(Operation):
     parent_names: ClassVar[Sequence[str]]

@@ -25,6 +25,7 @@ from .patterns import Pattern, Patterns, Replacement, folds
 from .regions import erase_dead_values, erase_unreachable_blocks
 
 _REWRITES_PER_OP, _SPARE_REWRITES = 50, 10_000
+_ERASE_DEAD, _ERASE_UNREACHABLE = [Pattern(erase_dead_op)], [Pattern(erase_unreachable_blocks)]
 REGION_SIMPLIFICATIONS = Patterns(erase_unreachable_blocks, erase_dead_values)
 
 
@@ -47,11 +48,11 @@ def apply_patterns(
     region_patterns: tried after each sweep, on the ops that hold several blocks.
     max_iterations: how often to sweep over all ops at most; changed ones are revisited at once.
     must_converge: raise an error if the last sweep still changes something.
-    rewrites_per_sweep: stop each sweep quietly after this many.
+    rewrites_per_sweep: stop each sweep quietly after this many, folds aside.
     max_rewrites: past this many, patterns are taken to loop. The default grows with the IR.
     """
     own = patterns if isinstance(patterns, Patterns) else Patterns(*patterns)
-    driver = _Driver(root, Patterns(erase_dead_op, *[folds] * fold, own), max_rewrites)
+    driver = _Driver(root, own, max_rewrites)
     with large_work:
         with driver:
             for _ in range(max_iterations):
@@ -103,7 +104,7 @@ class _Driver(Listener):
         if self.limit is None:
             self.limit = _REWRITES_PER_OP * len(ops) + _SPARE_REWRITES
         holders = [op for op in (self.root, *ops) if op.regions]
-        self._simplify_regions(Patterns(erase_unreachable_blocks), holders)
+        self._simplify_regions(_ERASE_UNREACHABLE, holders)
         if fold:
             unique = [Pattern(ConstantPool().unique_constant)]
             for op in [op for op in ops if isinstance(op, Const) and op.block]:
@@ -111,13 +112,16 @@ class _Driver(Listener):
         before = self.count
         worklist = self.worklist = dict.fromkeys(reversed(ops) if top_down else ops)
         by_class, attempt = self.by_class, self._try
-        while worklist and (quota is None or self.count - before < quota):
+        while worklist and quota != 0:
             op = worklist.popitem()[0]
             if op.block is not None:
                 cls = op.__class__
                 if (patterns := by_class.get(cls)) is None:
-                    patterns = by_class[cls] = self.patterns.for_class(cls)
-                attempt(patterns, op)
+                    basic = [*_ERASE_DEAD, *(folds.for_class(cls) if fold else ())]
+                    patterns = by_class[cls] = basic + self.patterns.for_class(cls)
+                applied = attempt(patterns, op)
+                if quota and applied in self.patterns.for_class(cls):
+                    quota -= 1
         self._simplify_regions(region_patterns or (), holders)
         return self.count > before
 
@@ -128,8 +132,8 @@ class _Driver(Listener):
                 if not op.is_erased:
                     self._try([pattern], op)
 
-    def _try(self, patterns: list[Pattern], op: Operation) -> None:
-        """Applies the first of `patterns` that matches."""
+    def _try(self, patterns: list[Pattern], op: Operation) -> Pattern | None:
+        """Applies the first of `patterns` that matches, and returns it."""
         touched, observers = self.touched, self.observers
         for pattern in patterns:
             if observers and not all([each.allows_rewrite(pattern, op) for each in observers]):  # noqa: C419
@@ -142,7 +146,8 @@ class _Driver(Listener):
                 raise locate(error, op).with_note(f"while applying {pattern}") from None
             if touched:
                 self._record(pattern, op)
-                return
+                return pattern
+        return None
 
     def _record(self, pattern: Pattern, op: Operation) -> None:
         for each in self.touched:

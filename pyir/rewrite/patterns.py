@@ -74,16 +74,25 @@ class Pattern:
 class Patterns:
     """A set of patterns, tried in order. Use it as a decorator to add one."""
 
+    _edits = 0
+    """Counts changes to all sets together, since one set may hold another."""
+
     def __init__(self, *members: Patterns | Callable[..., Replacement]) -> None:
         self._members = [each if isinstance(each, Patterns) else Pattern(each) for each in members]
+        self._by_class: dict[type, list[Pattern]] = {}
+        self._indexed_at = -1
 
     def __call__(self, function: _Rewrite) -> _Rewrite:
         if not function.__module__.startswith("pyir."):
             _import_deferred()  # A user's pattern comes after those of the dialects it imports.
         self._members.append(pattern := Pattern(function))
-        if self in (folds, canonical):
-            registry.undo_later(function.__module__, lambda: self._members.remove(pattern))
+        Patterns._edits += 1
+        registry.undo_later(function.__module__, lambda: self._remove(pattern))
         return function
+
+    def _remove(self, pattern: Pattern) -> None:
+        self._members.remove(pattern)
+        Patterns._edits += 1
 
     def __iter__(self) -> Iterator[Pattern]:
         _import_deferred()
@@ -91,7 +100,12 @@ class Patterns:
             yield from member if isinstance(member, Patterns) else (member,)
 
     def for_class(self, cls: type) -> list[Pattern]:
-        return [pattern for pattern in self if issubclass(cls, pattern.roots)]
+        if self._indexed_at != Patterns._edits or _deferred:
+            _import_deferred()
+            self._by_class, self._indexed_at = {}, Patterns._edits
+        if cls not in self._by_class:
+            self._by_class[cls] = [pattern for pattern in self if issubclass(cls, pattern.roots)]
+        return self._by_class[cls]
 
     def apply(self, root: Operation, **options: Any) -> bool:
         """Rewrites the ops within `root` until none changes; see `apply_patterns`."""
