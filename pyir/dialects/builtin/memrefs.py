@@ -10,14 +10,26 @@ from pyir.ir import KW_ONLY, Attribute, Type, require
 from .affine import AffineMap
 from .affine_exprs import AffineConstant, AffineDim, AffineExpr, AffineSymbol
 from .attributes import DictionaryAttr, IntegerAttr, StringAttr
-from .types import UNRANKED, ElemT, MemRefElement, MemRefLayout, ShapedType, require_element
+from .types import (
+    UNRANKED,
+    ElemT,
+    MemRefElement,
+    MemRefLayout,
+    ShapedType,
+    TensorEncoding,
+    TensorType,
+    require_element,
+)
 
 
-class StridedLayoutAttr(MemRefLayout, name="strided"):
+class StridedLayoutAttr(MemRefLayout, TensorEncoding, name="strided"):
     """`strided<[4, 1], offset: ?>`, with None for each `?`."""
 
     strides: Sequence[int | None]
     offset: int | None = 0
+
+    def check_tensor(self, tensor: TensorType) -> None:
+        raise VerifyError("a strided layout belongs on a memref, not on a tensor")
 
     def check_shape(self, shape: Sequence[int]) -> None:
         require(len(shape) == len(self.strides), "expected the number of strides to match the rank")
