@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from pyir.ir import KW_ONLY, Attribute, Type, require
+from pyir.ir import KW_ONLY, Attribute, Type, VerifyError, require
 
 from .affine import AffineMap
 from .affine_exprs import AffineConstant, AffineDim, AffineExpr, AffineSymbol
