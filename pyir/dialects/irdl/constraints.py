@@ -39,6 +39,11 @@ class Test(NamedTuple):
     arguments: tuple[Any, ...] | None = None
     method: str = ""
 
+    @property
+    def name(self) -> str:
+        names = (name for name, value in vars(predicates).items() if value is self.function)
+        return next(names, None) or self.function.__name__
+
 
 class Case(NamedTuple):
     cls: Class
@@ -158,6 +163,11 @@ def _meet_cases(first: Case, second: Case) -> Case | None:
     if first.arguments and second.arguments:
         arguments = tuple(a & b for a, b in zip(first.arguments, second.arguments))
     tests = tuple(dict.fromkeys(first.tests + second.tests))
+    if len(typed := [test for test in tests if test.function is predicates.has_type]) > 1:
+        both = Test(
+            predicates.has_type, (all_of(each for t in typed for each in t.arguments or ()),)
+        )
+        tests = (both, *(test for test in tests if test not in typed))
     is_empty = not all(arguments) or sum(test.function is Exactly for test in tests) > 1
     if cls in (builtin.TensorType, builtin.MemRefType, builtin.VectorType):
         tests = tuple(test for test in tests if test.function is not predicates.is_ranked)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from enum import Enum
+from enum import EnumType
 from typing import Any, NamedTuple
 
 from pyir.dialects.builtin import EnumAttr
@@ -273,9 +273,8 @@ def _registered(name: str) -> Constraint | None:
     members = vars(sys.modules[cls.__module__]) if is_bundled else {}
     if members.get(cls.__name__) is cls:
         return instance_of(cls)
-    for enum in members.values():
-        is_enum = isinstance(enum, type) and issubclass(enum, Enum)
-        if is_enum and "__codec__" in vars(enum) and codec_of_enum(enum).attribute_class is cls:
-            boxed: Any = enum
-            return instance_of(EnumAttr, instance_of(boxed))
+    enums: list[Any] = [each for each in members.values() if isinstance(each, EnumType)]
+    for enum in enums:
+        if enum.__members__ and codec_of_enum(enum).attribute_class is cls:
+            return instance_of(EnumAttr, instance_of(enum))
     return _by_name(name)

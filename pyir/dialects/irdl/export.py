@@ -8,7 +8,7 @@ from enum import Enum, Flag
 from textwrap import fill
 from typing import Any, Literal, TypeAlias, get_args, get_origin
 
-from pyir.dialects.builtin import codec_for
+from pyir.dialects.builtin import ModuleOp, codec_for
 from pyir.ir import (
     Attribute,
     Block,
@@ -168,6 +168,8 @@ class _Definition:
     def _stored(self, hint: Any, part: str) -> _Handle:
         """The constraint on the attribute that stores a property or parameter."""
         cls = class_of(hint)
+        if hint is Type:
+            return self.block.append(ops.BaseOp(base_name="#builtin.type"))
         if issubclass(cls, Attribute):
             return self._constraint(hint, part)
         samples = list(cls) if issubclass(cls, Enum) else [_SAMPLES.get(cls)]
@@ -267,7 +269,7 @@ def export_dialect(dialect: str, name: str | None = None) -> str:
     if exported.name != dialect and not name:
         exported.note("mlir-opt refuses the dialect's name", f"{dialect} is {exported.name} here")
     definitions = [_Definition(exported, cls).build() for cls in exported.classes]
-    root = ops.DialectOp(exported.name, Region(Block(ops=definitions)))
+    root = ModuleOp.of([ops.DialectOp(exported.name, Region(Block(ops=definitions)))])
     root.verify()
     comments = [_comment(loss, subjects) for loss, subjects in exported.notes.items()]
     heading = ["// Where this differs from the dialect in Python:"] if comments else []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 import sys
 from collections.abc import Mapping
@@ -9,19 +10,19 @@ from typing import Any
 
 from pyir import ir
 from pyir.dialects import builtin
-from pyir.ir import Attribute, Exactly, Type
+from pyir.ir import Attribute, Type
 
 from . import bases, predicates, variables
 from .constraints import ANY_TYPE, Case, Class, Constraint, OwnClass, Test, exactly, instance_of
 from .layout import (
     Bracketed,
     Expression,
-    camel_case,
     literal,
     statement,
     union,
     unused_name,
 )
+from .titles import title
 from .variables import Same
 
 _IRDL = "pyir.dialects.irdl"
@@ -38,7 +39,9 @@ _KNOWN_ALIASES = {
     instance_of(builtin.IntegerType).where(builtin.is_signless): "SignlessInteger",
     exactly(builtin.i1): "Bool",
 }
-_INLINE_LENGTH = 36
+_INLINE_CASES = 2
+_IMPORT_WIDTH = 88
+"""Imports that are broken at ruff's default width stay as they are at any greater one."""
 
 
 class Scope:
@@ -47,7 +50,7 @@ class Scope:
     def __init__(self) -> None:
         self.classes: dict[OwnClass, str] = {}
         self._own: set[str] = set()
-        self._taken = {*_HOMES, "Warning", "Exception", "Ellipsis", "NotImplemented"}
+        self._taken = {*_HOMES, *dir(builtins)} - {"I32", "F32", "Index"}  # Never imported.
         self._imports: dict[str, set[str]] = {}
         self._aliases: dict[Constraint, str] = {}
         self._variables: dict[tuple[Constraint, int], str] = {}
@@ -90,8 +93,8 @@ class Scope:
         sections: list[list[str]] = [["from __future__ import annotations"], [], []]
         for module, names in sorted(self._imports.items()):
             ordered, head = sorted(names, key=_import_order), f"from {module} import "
-            line = statement(head, ", ".join(ordered))
-            if "\n" in line:
+            line = head + ", ".join(ordered)
+            if len(line) > _IMPORT_WIDTH:
                 line = "".join([f"{head}(\n", *(f"    {name},\n" for name in ordered), ")"])
             sections[1 + module.startswith("pyir")].append(line)
         return "\n\n".join("\n".join(lines) for lines in sections if lines)
@@ -100,7 +103,7 @@ class Scope:
         """Definitions share these; `ordinal` tells apart those that one definition needs."""
         if (bound, ordinal) not in self._variables:
             limit = self.name_of(bound)
-            name = self._variables[bound, ordinal] = self.claim(self._title(bound), "T")
+            name = self._variables[bound, ordinal] = self.claim(title(bound, self.classes), "T")
             options = f'"{name}"', f"bound={limit}", "covariant=True", f"default={limit}"
             self._pending.append(statement(f"{name} = ", self.call("TypeVar", *options)))
         return self._variables[bound, ordinal]
@@ -114,7 +117,7 @@ class Scope:
                 return self.imported(_KNOWN_ALIASES[constraint])
             case _ if constraint not in self._aliases:
                 body = self._written_out(constraint, {})
-                name = self._aliases[constraint] = self.claim(self._title(constraint))
+                name = self._aliases[constraint] = self.claim(title(constraint, self.classes))
                 self._pending.append(statement(f"{name}: {self.imported('TypeAlias')} = ", body))
             case _:
                 pass
@@ -124,8 +127,9 @@ class Scope:
         for test in constraint.common_tests:
             if test in type_variables:
                 return type_variables[test]
-        is_plain = constraint and not any(case.tests for case in constraint.cases_within())
-        if constraint.variables or (is_plain and len(self._title(constraint)) < _INLINE_LENGTH):
+        cases = list(constraint.cases_within())
+        is_short = 0 < len(cases) <= _INLINE_CASES and not any(case.tests for case in cases)
+        if constraint.variables or is_short:
             return self._written_out(constraint, type_variables)
         return self.name_of(constraint)
 
@@ -139,7 +143,11 @@ class Scope:
             )
             return self.generic("Annotated", self.hint(rest, names), *map(self._test, marks))
         if len(constraint) > 1:
-            return union([self.hint(Constraint([case]), names) for case in constraint])
+            is_alias = not constraint.variables  # Containers then need no aliases of their own.
+            writers = (
+                self._written_out if is_alias and c.arguments else self.hint for c in constraint
+            )
+            return union([write(Constraint([c]), names) for write, c in zip(writers, constraint)])
         cls, arguments, tests = constraint[0]
         written: Expression = self._class(cls)
         if arguments:
@@ -154,7 +162,7 @@ class Scope:
         return self.imported(name, next(m for m in homes if vars(sys.modules[m]).get(name) is cls))
 
     def _test(self, test: Test) -> Expression:
-        name = self.imported(_function_name(test)) + f".{test.method}" * bool(test.method)
+        name = self.imported(test.name) + f".{test.method}" * bool(test.method)
         if test.arguments is None:
             return name
         return Bracketed(f"{name}(", [self._value(argument) for argument in test.arguments])
@@ -168,40 +176,6 @@ class Scope:
             return self.imported(text)
         reader = "parse_type" if isinstance(value, Type) else "parse_attribute"
         return self.call(reader, literal(text))
-
-    def _title(self, constraint: Constraint) -> str:
-        """A name that describes the constraint, in less detail if it has many cases."""
-        title = "Or".join(self._case_title(case) for case in constraint) or "Nothing"
-        if len(title) < _INLINE_LENGTH or len(constraint) == 1:
-            return title
-        outlines = (self._case_title(case._replace(tests=())) for case in constraint)
-        rough = (re.sub(r"^Unranked|(?<=Float)\d.*|^B(?=Float)", "", each) for each in outlines)
-        return "Or".join(dict.fromkeys(rough))
-
-    def _case_title(self, case: Case) -> str:
-        cls = case.cls
-        noun = self.classes[cls] if isinstance(cls, OwnClass) else cls.__name__
-        noun = noun.removesuffix("Type").replace("Base", "Any", 1) or "Any"
-        parts = list(case.arguments)
-        for test in case.tests:
-            arguments = test.arguments or ()
-            parts += [each for each in arguments if isinstance(each, Constraint)]
-            if test.function in (Exactly, predicates.named):
-                text = camel_case(str(arguments[0]))
-                return text if text[:1].isalpha() else f"Is{text}"
-            if test.function is predicates.Rank and test.method in ("of", "at_least"):
-                noun += f"{'Or'.join(map(str, arguments))}D{'Plus' * (test.method != 'of')}"
-            elif test.function in (predicates.Length, predicates.ElementCount, predicates.Width):
-                noun += "".join(map(str, arguments[:1])).replace("-", "")
-            elif (name := _function_name(test)).startswith("is_"):
-                noun = camel_case(name.removeprefix("is_")) + noun
-        inner = "And".join(map(self._title, parts))
-        return f"{noun}Of{inner}" if inner else noun
-
-
-def _function_name(test: Test) -> str:
-    names = (name for name, value in vars(predicates).items() if value is test.function)
-    return next(names, None) or test.function.__name__
 
 
 def _import_order(name: str) -> tuple[int, str]:

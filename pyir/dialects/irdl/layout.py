@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 WIDTH = 100
 _NAME_LENGTH = 44
-_LITERAL_LENGTH = 64
+_LITERAL_LENGTH = 72
 _INDENT = "    "
 
 Expression: TypeAlias = "str | Bracketed | Joined"

@@ -76,7 +76,7 @@ ElementCount = Measure(
 Width = Measure("width", lambda type: [type.width])
 StorageWidth = Measure("storage width", _storage_width)
 Length = Measure("length", lambda array: [len(array)])
-Number = Measure("value", lambda attribute: [attribute.value])
+IntegerValue = Measure("value", lambda attribute: [attribute.value])
 
 
 def is_signed(type: Any) -> bool:
