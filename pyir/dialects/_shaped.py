@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import chain
 from math import prod
-from typing import Annotated, Any, ClassVar, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from pyir.dialects._indexing import (
     Indices,
@@ -27,15 +27,6 @@ WINDOW_FORMAT = """
     `` custom<MixedList>($offsets, $static_offsets) custom<MixedList>($sizes, $static_sizes)
     custom<MixedList>($strides, $static_strides) attr-dict `:` type($source)
 """
-
-
-class Named(Operation):
-    """Its one result is printed as `%result_name`."""
-
-    result_name: ClassVar[str]
-
-    def result_names(self) -> Sequence[str | None]:
-        return [self.result_name] * (len(self.results) == 1)
 
 
 def has_rank_one(type: ShapedType) -> bool:
@@ -67,7 +58,7 @@ def check_shape_operand(shape: ShapedType, result: ShapedType) -> None:
         raise VerifyError(f"needs a shape operand of static length {result.rank}, not '{shape}'")
 
 
-class Dim(Op[IndexType], Named, NoMemoryEffect):
+class Dim(Op[IndexType], NoMemoryEffect):
     """The size of one dimension."""
 
     source: Value[ShapedType]
@@ -77,14 +68,14 @@ class Dim(Op[IndexType], Named, NoMemoryEffect):
     result_name = "dim"
 
     @property
-    def position(self) -> int | None:
+    def dimension(self) -> int | None:
         """The dimension, if it is a constant that the source is known to have."""
         position, type = constant_of(self.index), self.source.type
         is_valid = position is not None and type.has_rank and 0 <= position < type.rank
         return position if is_valid else None
 
     def is_speculatable(self) -> bool:
-        return self.position is not None
+        return self.dimension is not None
 
     def check_types(self) -> None:
         require(len(self.source.type.shape) > 0, "needs a source with at least one dimension")
@@ -193,7 +184,10 @@ class Reassociation(Sourced):
         require(collapsed.rank <= expanded.rank, f"cannot get '{expanded}' by splitting dimensions")
         require(len(groups) == collapsed.rank, f"expected {collapsed.rank} reassociation groups")
         if not groups:
-            require(set(expanded.shape) <= {1}, "can reshape rank 0 only to and from sizes of 1")
+            require(
+                set(expanded.shape) <= {1, DYNAMIC},
+                "can reshape rank 0 only to and from sizes of 1",
+            )
         elif [*chain(*groups)] != [*range(expanded.rank)]:
             raise VerifyError(f"expected groups that list the dimensions of '{expanded}' in order")
         elif (shape := collapsed_shape(expanded.shape, groups)) != list(collapsed.shape):

@@ -1,5 +1,7 @@
 """Structured ops: loop nests over tensors or memrefs, described by affine maps."""
 
+from pyir.rewrite import defer_rewrites
+
 from .generic import GenericOp, MapOp, ReduceOp
 from .named import (
     BatchMatmulOp,
@@ -15,6 +17,8 @@ from .named import (
 )
 from .scalars import TypeFn
 from .structured import IndexOp, IteratorType, Structured, YieldOp, size_of
+
+defer_rewrites(__name__, "rewrites")
 
 __all__ = [
     "BatchMatmulOp", "BroadcastOp", "Contraction", "CopyOp", "DotOp", "FillOp", "GenericOp",

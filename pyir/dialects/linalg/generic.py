@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
-from pyir.dialects._shaped import Named, without
+from pyir.dialects._shaped import without
 from pyir.dialects.arith import FastMath
 from pyir.dialects.builtin import (
     AffineMap,
@@ -108,7 +108,7 @@ def _aliased(parser: Parser) -> dict[str, Attribute]:
     return dict(attribute.items())
 
 
-class _Combining(Structured, Named):
+class _Combining(Structured):
     """A body that applies one op to its arguments is written as `{ arith.addf }`."""
 
     listed: ClassVar[str | None] = None
@@ -129,7 +129,8 @@ class _Combining(Structured, Named):
     def check(self) -> None:
         require(self.body.has_one_block, "needs a body of one block")
         wanted = tuple(map(scalar_type, types_of(self.operands)))
-        if types_of(self.body.arguments) != wanted:
+        given, count = types_of(self.body.arguments), len(self.inputs)
+        if len(given) != len(wanted) or given[:count] != wanted[:count]:
             raise VerifyError(f"needs a body that takes ({', '.join(map(str, wanted))})")
 
     @classmethod
@@ -287,9 +288,6 @@ class ReduceOp(_Combining, name="linalg.reduce"):
     def payload_operands(arguments: Sequence[Value]) -> Sequence[Value]:
         return [*arguments[-1:], *arguments[:-1]]
 
-    def result_names(self) -> Sequence[str | None]:
-        return [None if position else self.result_name for position in range(len(self.results))]
-
     def check_types(self) -> None:
         require(len(self.inputs) == len(self.outputs) > 0, "needs as many outputs as inputs")
         shape, *others = [value.type.shape for value in self.inputs]
@@ -299,3 +297,8 @@ class ReduceOp(_Combining, name="linalg.reduce"):
         kept = without(shape, self.dimensions)
         fits = all(list(value.type.shape) == kept for value in self.outputs)
         require(fits, "needs outputs shaped like the inputs without the reduced dimensions")
+
+    def check(self) -> None:
+        totals = zip(self.body.arguments[len(self.inputs) :], self.outputs)
+        fits = all(total.type is output.type.element_type for total, output in totals)
+        require(fits, "needs a body that takes an element of each output")

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from pyir.dialects._shaped import Named, without
+from pyir.dialects._shaped import without
 from pyir.dialects.builtin import AffineMap, ArrayAttr, ShapedType, TensorType
 from pyir.ir import (
     EMPTY,
@@ -116,7 +116,7 @@ class CopyOp(NamedOp, name="linalg.copy"):
         return convert(elements[0], elements[1].type, self.cast)
 
 
-class _Rearranging(NamedOp, Named):
+class _Rearranging(NamedOp):
     """Moves elements as a list of dimensions says."""
 
     inputs: Sequence[Value[Container]]

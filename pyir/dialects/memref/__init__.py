@@ -1,5 +1,7 @@
 """References to memory: allocating it, viewing it, and reading and writing it."""
 
+from pyir.rewrite import defer_rewrites
+
 from .access import (
     AtomicRMWOp,
     AtomicYieldOp,
@@ -39,6 +41,8 @@ from .views import (
     TransposeOp,
     ViewOp,
 )
+
+defer_rewrites(__name__, "rewrites")
 
 __all__ = [
     "AllocOp", "AllocaOp", "AllocaScopeOp", "AllocaScopeReturnOp", "Allocation",

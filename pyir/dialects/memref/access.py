@@ -140,7 +140,8 @@ class GenericAtomicRMWOp(Op[NumberT], SingleBlock, name="memref.generic_atomic_r
     indices: Indices
     body: Region = field(name="atomic_body")
 
-    implicit_terminator = AtomicYieldOp
+    def check_regions(self) -> None:
+        require(isinstance(self.body.entry.last_op, AtomicYieldOp), "needs a 'memref.atomic_yield'")
 
     def check(self) -> None:
         takes_element = types_of(self.body.arguments) == (self.type,)

@@ -7,7 +7,7 @@ from typing import Annotated, TypeAlias
 
 from pyir.dialects._indexing import Mixed, shape_of
 from pyir.dialects._shaped import Groups, collapsed_shape, without
-from pyir.dialects.builtin import DYNAMIC, AffineMap, MemRefType, StridedLayoutAttr
+from pyir.dialects.builtin import DYNAMIC, AffineMap, MemRefLayout, MemRefType, StridedLayoutAttr
 from pyir.ir import VerifyError
 
 
@@ -19,8 +19,12 @@ StridedMemRef: TypeAlias = Annotated[MemRefType, is_strided, "a strided memref"]
 
 
 def has_identity_layout(type: MemRefType) -> bool:
-    layout = type.layout
-    return layout is None or (isinstance(layout, AffineMap) and layout.is_identity)
+    map = _layout_map(type)
+    return map is None or (isinstance(map, AffineMap) and map.is_identity)
+
+
+def _layout_map(type: MemRefType) -> MemRefLayout | None:
+    return type.layout.affine_map() if isinstance(type.layout, StridedLayoutAttr) else type.layout
 
 
 def layout_of(type: MemRefType) -> tuple[Sequence[int | None], int | None]:
@@ -32,14 +36,18 @@ def layout_of(type: MemRefType) -> tuple[Sequence[int | None], int | None]:
 
 
 def symbol_count(type: MemRefType) -> int:
-    layout = type.layout.affine_map() if isinstance(type.layout, StridedLayoutAttr) else type.layout
-    return layout.symbol_count if isinstance(layout, AffineMap) else 0
+    map = _layout_map(type)
+    return map.symbol_count if isinstance(map, AffineMap) else 0
 
 
 def strided(
     like: MemRefType, shape: Sequence[int], strides: Sequence[int | None], offset: int | None
 ) -> MemRefType:
     return like.replace(shape=shape, layout=StridedLayoutAttr(strides, offset))
+
+
+def may_equal(first: int | None, second: int | None) -> bool:
+    return first is None or second is None or first == second
 
 
 def _known(size: int) -> int | None:
@@ -96,7 +104,6 @@ def collapsed_type(source: MemRefType, groups: Groups) -> MemRefType | None:
         strides.append(stride)
         for position in reversed(group[:-1]):
             stride = _times(stride, _known(source.shape[position + 1]))
-            if source.shape[position] != 1 and None not in (stride, steps[position]):
-                if stride != steps[position]:
-                    return None
+            if source.shape[position] != 1 and not may_equal(stride, steps[position]):
+                return None
     return strided(source, shape, strides, offset)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Self, TypeAlias
 
 from pyir.dialects._indexing import Indices, Mixed, shape_of, sizes_of, split_mixed
 from pyir.dialects._shaped import (
-    Named,
     check_dynamic_sizes,
     check_same_elements,
     has_rank_one,
@@ -77,7 +76,7 @@ def check_same_space(
         raise VerifyError(f"needs the same memory space in '{first}' and '{second}'")
 
 
-class Allocation(Op[MemRefType], Named):
+class Allocation(Op[MemRefType]):
     type: MemRefType
     dynamic_sizes: Indices = field(default=(), name="dynamicSizes")
     symbols: Indices = field(default=(), name="symbolOperands")

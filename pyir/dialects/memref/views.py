@@ -12,7 +12,6 @@ from pyir.dialects._shaped import (
     Dim,
     Expand,
     Groups,
-    Named,
     Window,
     check_dynamic_sizes,
     check_same_elements,
@@ -57,6 +56,7 @@ from .layouts import (
     expanded_type,
     has_identity_layout,
     layout_of,
+    may_equal,
     strided,
     subview_type,
     transposed_type,
@@ -72,10 +72,6 @@ MemRefT = TypeVar("MemRefT", bound=MemRefType, covariant=True, default=MemRefTyp
 _CONVERSION = "$source attr-dict `:` type($source) `to` type($result)"
 
 
-def _agree(first: int | None, second: int | None) -> bool:
-    return first is None or second is None or first == second
-
-
 def can_cast(source: BaseMemRefType, target: BaseMemRefType) -> bool:
     """Whether one memref could have both types."""
     spaces = {getattr(type, "memory_space", None) for type in (source, target)}
@@ -88,13 +84,12 @@ def can_cast(source: BaseMemRefType, target: BaseMemRefType) -> bool:
     if source.layout is target.layout:
         return True
     ours, theirs = source.strides_and_offset(), target.strides_and_offset()
-    if not (ours and theirs and _agree(ours[1], theirs[1])):
+    if not (ours and theirs):
         return False
-    dimensions = zip(zip(source.shape, target.shape), ours[0], theirs[0])
-    return all(1 in sizes or _agree(first, second) for sizes, first, second in dimensions)
+    return may_equal(ours[1], theirs[1]) and all(map(may_equal, ours[0], theirs[0]))
 
 
-class CastOp(Op[BaseMemRefType], Named, Pure, name="memref.cast"):
+class CastOp(Op[BaseMemRefType], Pure, name="memref.cast"):
     """Forgets or asserts a rank, sizes, strides or an offset."""
 
     source: Value[BaseMemRefType]
@@ -108,7 +103,7 @@ class CastOp(Op[BaseMemRefType], Named, Pure, name="memref.cast"):
             raise VerifyError(f"types '{self.source.type}' and '{self.type}' are cast incompatible")
 
 
-class MemorySpaceCastOp(Op[BaseMemRefType], Named, Pure, name="memref.memory_space_cast"):
+class MemorySpaceCastOp(Op[BaseMemRefType], Pure, name="memref.memory_space_cast"):
     """The same memory, as it is addressed from another memory space."""
 
     source: Value[BaseMemRefType]
@@ -122,7 +117,7 @@ class MemorySpaceCastOp(Op[BaseMemRefType], Named, Pure, name="memref.memory_spa
         require(source is target, "may change nothing but the memory space")
 
 
-class AssumeAlignmentOp(Op[MemRefT], Named, Pure, name="memref.assume_alignment"):
+class AssumeAlignmentOp(Op[MemRefT], Pure, name="memref.assume_alignment"):
     """The same memref, with a promise that its buffer is aligned to so many bytes."""
 
     memref: Value[MemRefT]
@@ -147,7 +142,7 @@ class DistinctObjectsOp(Pure, name="memref.distinct_objects"):
         require(len(self.memrefs) > 0, "expected at least one operand")
 
 
-class SubViewOp(Op[MemRefType], Window, Named, Pure, name="memref.subview"):
+class SubViewOp(Op[MemRefType], Window, Pure, name="memref.subview"):
     """A strided part of a memref. Its type may leave out dimensions of size 1."""
 
     source: Value[StridedMemRef]
@@ -193,7 +188,7 @@ class SubViewOp(Op[MemRefType], Window, Named, Pure, name="memref.subview"):
         self.check_within(source)
 
 
-class ReinterpretCastOp(Op[MemRefType], Window, Named, Pure, name="memref.reinterpret_cast"):
+class ReinterpretCastOp(Op[MemRefType], Window, Pure, name="memref.reinterpret_cast"):
     """The buffer behind a memref, under a new offset, new sizes and new strides."""
 
     source: Value[BaseMemRefType]
@@ -231,7 +226,7 @@ class ReinterpretCastOp(Op[MemRefType], Window, Named, Pure, name="memref.reinte
             require(fits, f"has a result type that does not match its {what}")
 
 
-class ViewOp(Op[MemRefType], Named, Pure, name="memref.view"):
+class ViewOp(Op[MemRefType], Pure, name="memref.view"):
     """Sees a buffer of bytes, from `byte_shift` on, as a memref of any element type."""
 
     source: Value[FlatMemRef]
@@ -254,7 +249,7 @@ class ViewOp(Op[MemRefType], Named, Pure, name="memref.view"):
         check_dynamic_sizes(self.dynamic_sizes, self.type)
 
 
-class ReshapeOp(Op[BaseMemRefType], Named, Pure, name="memref.reshape"):
+class ReshapeOp(Op[BaseMemRefType], Pure, name="memref.reshape"):
     """The same elements, in the shape that another memref holds."""
 
     source: Value[BaseMemRefType]
@@ -275,7 +270,7 @@ class ReshapeOp(Op[BaseMemRefType], Named, Pure, name="memref.reshape"):
         check_shape_operand(self.shape.type, self.type)
 
 
-class ExpandShapeOp(Op[MemRefType], Expand, Named, Pure, name="memref.expand_shape"):
+class ExpandShapeOp(Op[MemRefType], Expand, Pure, name="memref.expand_shape"):
     """Splits each dimension into a group of dimensions."""
 
     source: Value[StridedMemRef] = field(name="src")
@@ -299,7 +294,7 @@ class ExpandShapeOp(Op[MemRefType], Expand, Named, Pure, name="memref.expand_sha
         require(fits, "has a result type that does not match its output shape")
 
 
-class CollapseShapeOp(Op[MemRefType], Collapse, Named, Pure, name="memref.collapse_shape"):
+class CollapseShapeOp(Op[MemRefType], Collapse, Pure, name="memref.collapse_shape"):
     """Joins each group of dimensions into one."""
 
     source: Value[StridedMemRef] = field(name="src")
@@ -332,7 +327,7 @@ class BareMap(Directive):
         return str(map).removeprefix("affine_map<").removesuffix(">")
 
 
-class TransposeOp(Op[MemRefType], Named, Pure, name="memref.transpose"):
+class TransposeOp(Op[MemRefType], Pure, name="memref.transpose"):
     """Reorders the dimensions, and moves no element."""
 
     source: Value[StridedMemRef] = field(name="in")
@@ -367,7 +362,7 @@ class RankOp(Op[IndexType], Pure, name="memref.rank"):
 
 
 class ExtractAlignedPointerAsIndexOp(
-    Op[IndexType], Named, Pure, name="memref.extract_aligned_pointer_as_index"
+    Op[IndexType], Pure, name="memref.extract_aligned_pointer_as_index"
 ):
     source: Value[BaseMemRefType]
 

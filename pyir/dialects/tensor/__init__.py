@@ -1,5 +1,7 @@
 """Making tensors, and taking them apart."""
 
+from pyir.rewrite import defer_rewrites
+
 from .ops import (
     BitcastOp,
     CastOp,
@@ -26,6 +28,8 @@ from .slices import (
     ParallelInsertSliceOp,
     ReshapeOp,
 )
+
+defer_rewrites(__name__, "rewrites", "slice_rewrites")
 
 __all__ = [
     "BitcastOp", "CastOp", "CollapseShapeOp", "ConcatOp", "DimOp", "EmptyOp", "ExpandShapeOp",

@@ -19,7 +19,6 @@ from pyir.dialects._indexing import (
 )
 from pyir.dialects._shaped import (
     Dim,
-    Named,
     check_dynamic_sizes,
     check_same_elements,
     check_subscripts,
@@ -69,7 +68,7 @@ def can_cast(source: BaseTensorType, target: BaseTensorType) -> bool:
     return source.element_type is target.element_type and are_compatible_shapes([source, target])
 
 
-class CastOp(Op[BaseTensorType], Named, Pure, name="tensor.cast"):
+class CastOp(Op[BaseTensorType], Pure, name="tensor.cast"):
     """Forgets or asserts a rank or sizes."""
 
     source: Value[BaseTensorType]
@@ -104,14 +103,14 @@ class DimOp(Dim, name="tensor.dim"):
     source: Value[BaseTensorType]
 
 
-class RankOp(Op[IndexType], Named, Pure, name="tensor.rank"):
+class RankOp(Op[IndexType], Pure, name="tensor.rank"):
     tensor: Value[BaseTensorType]
 
     assembly_format = "$tensor attr-dict `:` type($tensor)"
     result_name = "rank"
 
 
-class ExtractOp(Op[ElemT], Named, Pure, name="tensor.extract"):
+class ExtractOp(Op[ElemT], Pure, name="tensor.extract"):
     """One element."""
 
     tensor: Value[TensorType[ElemT]]
@@ -124,7 +123,7 @@ class ExtractOp(Op[ElemT], Named, Pure, name="tensor.extract"):
         check_subscripts(self.indices, self.tensor.type)
 
 
-class InsertOp(Op[TensorT], Named, Pure, name="tensor.insert"):
+class InsertOp(Op[TensorT], Pure, name="tensor.insert"):
     """`dest` with one element replaced."""
 
     scalar: Value
@@ -181,7 +180,7 @@ class _OfScalar(Pure):
     input: Value
 
 
-class SplatOp(Sized, _OfScalar, Named, name="tensor.splat"):
+class SplatOp(Sized, _OfScalar, name="tensor.splat"):
     """A tensor that holds one value throughout."""
 
     assembly_format = "$input (`[` $dynamic_sizes^ `]`)? attr-dict `:` type($result)"
@@ -199,7 +198,7 @@ class SplatOp(Sized, _OfScalar, Named, name="tensor.splat"):
         _check_element(self.input.type, self.type)
 
 
-class FromElementsOp(Op[TensorType[ElemT]], Named, Pure, name="tensor.from_elements"):
+class FromElementsOp(Op[TensorType[ElemT]], Pure, name="tensor.from_elements"):
     """A tensor of the given elements, in row-major order."""
 
     elements: Sequence[Value[ElemT]]
@@ -225,15 +224,16 @@ class _Generating(Op[TensorType], SingleBlock):
 
     def check(self) -> None:
         require(self.regions[0].has_one_block, "needs a body of one block")
+        last = self.regions[0].entry.last_op
+        require(isinstance(last, YieldOp), "needs a body that ends in 'tensor.yield'")
 
     def check_regions(self) -> None:
         body, rank = self.regions[0].entry, self.type.rank
-        require(isinstance(body.terminator, YieldOp), "needs a body that ends in 'tensor.yield'")
         require(types_of(body.arguments) == (index,) * rank, f"needs {rank} index arguments")
         _check_element(body.terminator.operands[0].type, self.type)
 
 
-class GenerateOp(Sized, _Generating, Named, RecursiveEffects, name="tensor.generate"):
+class GenerateOp(Sized, _Generating, RecursiveEffects, name="tensor.generate"):
     """A tensor whose body computes each element from its indices."""
 
     body: Region
@@ -242,7 +242,7 @@ class GenerateOp(Sized, _Generating, Named, RecursiveEffects, name="tensor.gener
     result_name = "generated"
 
 
-class PadOp(_Generating, Named, Pure, name="tensor.pad"):
+class PadOp(_Generating, Pure, name="tensor.pad"):
     """The source, with elements from the body before and after it in each dimension."""
 
     source: Value[TensorType]
@@ -306,7 +306,7 @@ def padded_type(
     return TensorType(source.element_type, shape_of(shape))
 
 
-class ConcatOp(Op[TensorType], Named, Pure, name="tensor.concat"):
+class ConcatOp(Op[TensorType], Pure, name="tensor.concat"):
     """The inputs, one after another along dimension `dim`."""
 
     dim: int
@@ -348,7 +348,7 @@ def _check_gathered(
     require(part in (full, reduced), f"expected '{full}' or '{reduced}', not '{part}'")
 
 
-class GatherOp(Op[TensorType], Named, Pure, name="tensor.gather"):
+class GatherOp(Op[TensorType], Pure, name="tensor.gather"):
     """The slices of `source` at the coordinates that `indices` lists."""
 
     source: Value[TensorType]
@@ -367,7 +367,7 @@ class GatherOp(Op[TensorType], Named, Pure, name="tensor.gather"):
         _check_gathered(self.source.type, self.indices.type, self.gather_dims, self.type)
 
 
-class ScatterOp(Op[TensorType], Named, Pure, name="tensor.scatter"):
+class ScatterOp(Op[TensorType], Pure, name="tensor.scatter"):
     """`dest` with the slices of `source` at the coordinates that `indices` lists."""
 
     source: Value[TensorType]

@@ -11,7 +11,6 @@ from pyir.dialects._shaped import (
     Collapse,
     Expand,
     Groups,
-    Named,
     Sourced,
     Window,
     check_same_elements,
@@ -44,7 +43,7 @@ def _check_slice(window: Window, part: TensorType, whole: TensorType) -> None:
     _dropped(window, part)
 
 
-class ExtractSliceOp(Op[TensorType], Window, Named, Pure, name="tensor.extract_slice"):
+class ExtractSliceOp(Op[TensorType], Window, Pure, name="tensor.extract_slice"):
     """A strided part of a tensor. Its type may leave out dimensions of size 1."""
 
     source: Value[TensorType]
@@ -107,7 +106,7 @@ class Insertion(Window, _Into):
         _check_slice(self, self.source.type, self.dest.type)
 
 
-class InsertSliceOp(Op[TensorT], Insertion, Named, Pure, name="tensor.insert_slice"):
+class InsertSliceOp(Op[TensorT], Insertion, Pure, name="tensor.insert_slice"):
     """`dest` with a strided part replaced."""
 
     dest: Value[TensorT]
@@ -123,7 +122,7 @@ class ParallelInsertSliceOp(
     parent_names = ("scf.forall.in_parallel",)
 
 
-class ReshapeOp(Op[BaseTensorType], Named, Pure, name="tensor.reshape"):
+class ReshapeOp(Op[BaseTensorType], Pure, name="tensor.reshape"):
     """The same elements, in the shape that another tensor holds."""
 
     source: Value[BaseTensorType]
@@ -141,7 +140,7 @@ class ReshapeOp(Op[BaseTensorType], Named, Pure, name="tensor.reshape"):
         check_shape_operand(self.shape.type, result)
 
 
-class ExpandShapeOp(Op[TensorType], Expand, Named, Pure, name="tensor.expand_shape"):
+class ExpandShapeOp(Op[TensorType], Expand, Pure, name="tensor.expand_shape"):
     """Splits each dimension into a group of dimensions."""
 
     source: Value[TensorType] = field(name="src")
@@ -158,7 +157,7 @@ class ExpandShapeOp(Op[TensorType], Expand, Named, Pure, name="tensor.expand_sha
         self.check_groups(self.source.type, self.type)
 
 
-class CollapseShapeOp(Op[TensorType], Collapse, Named, Pure, name="tensor.collapse_shape"):
+class CollapseShapeOp(Op[TensorType], Collapse, Pure, name="tensor.collapse_shape"):
     """Joins each group of dimensions into one."""
 
     source: Value[TensorType] = field(name="src")
