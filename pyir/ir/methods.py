@@ -28,14 +28,14 @@ def _inferred(op: Any) -> Any:
     try:
         if hasattr(op, "infer_type"):
             return (op.infer_type(),)
-        return schema.deal(schema.results, op.infer_types(), "result", None)
+        return _given(schema, op.infer_types())
     except Exception:
         check_fields(op, [*schema.operands, *schema.properties])
         raise
 
 
 def _given(schema: Schema, types: Sequence[Any]) -> Sequence[Any]:
-    """Where sizes would be ambiguous, `result_types` has one entry per result field."""
+    """Where sizes would be ambiguous, `result_types` and `infer_types` give one entry per field."""
     if schema.has_segments(schema.results):
         return types
     return schema.deal(schema.results, tuple(types), "result", None)

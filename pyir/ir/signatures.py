@@ -58,6 +58,8 @@ def check_fields(op: Any, fields: Iterable[Field]) -> None:
 
 def check_inferred_types(op: Any) -> None:
     inferred = [op.infer_type()] if hasattr(op, "infer_type") else list(op.infer_types())
+    if op.schema.has_segments(fields := op.schema.results):
+        inferred = [type for field, types in zip(fields, inferred) for type in field.flatten(types)]
     actual = op.result_types
     if len(inferred) != len(actual) or not all(map(op.accepts_type, inferred, actual)):
         wanted, found = (", ".join(map(_show, types)) or "none" for types in (inferred, actual))

@@ -212,13 +212,13 @@ class _Compiler:
                 for side, name in ((inputs, "inputs"), (results, "results")):
                     self._deal([side.field], "t", f"signature.{name}")
             case AttrDict(keyword=keyword):
-                code.add(f"entries = p._entries(_cls, p.attr_dict({keyword!r}))")
+                code.add(f"entries = p._entries(_cls, p.offset(), p.attr_dict({keyword!r}))")
             case Custom(directive=directive, children=arguments):
                 shown = "".join(f", {_variable(a)}" for a in arguments if isinstance(a, Ref))
                 targets = ", ".join(_assigned(arguments)) or "_"
                 code.add(f"{targets} = {code.refer(directive)}.parse(p{shown})")
                 if "entries" in _assigned(arguments):
-                    code.add("entries = p._entries(_cls, entries)")
+                    code.add("entries = p._entries(_cls, None, entries)")
             case Params():
                 reader = f"{code.refer(_read_params)}(p, {code.refer(element)})"
                 code.add(f"[{', '.join(_assigned([element]))}] = {reader}")

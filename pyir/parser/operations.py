@@ -97,7 +97,7 @@ class Parser(ValueParser):
 
     def build(self, cls: type[_OpT], attributes: DictionaryAttr | None, /, **fields: Any) -> _OpT:
         """Constructs an op from the fields that were read, and what its `attr_dict` gave."""
-        given, discardable = self._entries(cls, attributes) or ({}, None)
+        given, discardable = self._entries(cls, None, attributes) or ({}, None)
         for field in cls.schema.properties:
             if field.name in given:
                 fields[field.name] = given[field.name]
@@ -308,9 +308,13 @@ class Parser(ValueParser):
         return self._declared[cls]
 
     def _entries(
-        self, cls: type[Operation], attributes: DictionaryAttr | None
+        self, cls: type[Operation], at: int | None, attributes: DictionaryAttr | None
     ) -> tuple[dict[str, Any], dict[str, Attribute] | None] | None:
-        return sort_entries(cls.schema, attributes.items()) if attributes else None
+        """Sorts what `attr_dict` gave. A fault is reported at `at`, or else at the op."""
+        try:
+            return sort_entries(cls.schema, attributes.items()) if attributes else None
+        except DiagnosticError as error:
+            raise (error if at is None else self._placed(error, cls.name, at)) from None
 
 
 def _suggestion(name: str) -> str:

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from pyir.ir import Attribute, Operation, VerifyError
+from pyir.ir.constraints import describe, test_for
 from pyir.ir.schema import Arity, Field, Schema
 
 from .attributes import DictionaryAttr
@@ -63,7 +64,9 @@ def sort_entries(
     for name, attribute in entries:
         try:
             if field := schema.stored_names.get(name):
-                values[field.name] = codec_of(field).from_attribute(attribute)
+                value = values[field.name] = codec_of(field).from_attribute(attribute)
+                if not test_for(field.hint)(value):
+                    raise VerifyError(f"must be {describe(field.hint)}, not '{attribute}'")
             elif name in sizes:
                 values[name] = _SIZES.from_attribute(attribute)
             else:
