@@ -100,10 +100,7 @@ class Conditional(RecursivelyPure, SingleBlock):
         fields["result_types"], fields["then_region"] = parser.arrow_types(), parser.region()
         if parser.accept("else"):
             fields["else_region"] = parser.region()
-        op = parser.build(cls, parser.attr_dict(), **fields)
-        if "else_region" not in fields:
-            op.regions[1].clear()
-        return op
+        return parser.build(cls, parser.attr_dict(), **fields)
 
     def _spell_branches(self, printer: Printer) -> str:
         then, otherwise = self.regions
@@ -121,6 +118,11 @@ class Conditional(RecursivelyPure, SingleBlock):
 
 def yielded_by(region: Region) -> tuple[Value[Any], ...]:
     return region.entry.terminator.operands
+
+
+def only_yields(region: Region) -> bool:
+    """Whether `region` holds nothing but a terminator, if that."""
+    return region.is_empty or region.entry.first_op is region.entry.last_op
 
 
 def check_one_block(*regions: Region) -> None:

@@ -1,5 +1,7 @@
 """Loops, conditions and memory accesses whose indices are affine functions."""
 
+from pyir.rewrite import defer_rewrites
+
 from .bounds import Bound
 from .builders import apply, maximum, minimum
 from .composition import compose
@@ -17,6 +19,8 @@ from .memory_ops import (
     VectorStoreOp,
 )
 from .validity import AffineScope, is_dimension, is_symbol
+
+defer_rewrites(__name__, "map_rewrites", "control_rewrites", "basis_rewrites")
 
 __all__ = [
     "AffineScope", "ApplyOp", "Bound", "DelinearizeIndexOp", "DmaStartOp", "DmaWaitOp", "ForOp",

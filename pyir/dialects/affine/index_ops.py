@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pyir.dialects._indexing import (
     Indices,
@@ -14,8 +14,9 @@ from pyir.dialects._indexing import (
     join_mixed,
     split_mixed,
 )
-from pyir.dialects.builtin import AffineMap, IndexType, Unit, index
-from pyir.ir import Op, Pure, Result, Value, require, result
+from pyir.dialects.builtin import AffineMap, IndexType, IntegerAttr, UnitAttr, i1, index
+from pyir.dialects.builtin.codecs import UnitCodec
+from pyir.ir import Attribute, Op, Pure, Result, Value, require, result
 
 from . import syntax
 from .validity import IndexArithmetic, check_input_count, is_dimension, is_symbol
@@ -122,13 +123,25 @@ class DelinearizeIndexOp(BasisOp, name="affine.delinearize_index"):
         require(is_positive, "no basis element may be statically non-positive")
 
 
+class _FlagCodec(UnitCodec):
+    """Stored as `unit` if set, and otherwise as `false`."""
+
+    def to_attribute(self, value: bool) -> Attribute:
+        return UnitAttr() if value else IntegerAttr(0, i1)
+
+    def from_attribute(self, attribute: Attribute) -> bool:
+        if isinstance(attribute, IntegerAttr) and attribute.type is i1:
+            return bool(attribute.value)
+        return super().from_attribute(attribute)
+
+
 class LinearizeIndexOp(Op[IndexType], BasisOp, name="affine.linearize_index"):
     """The index that has these digits in a mixed basis."""
 
     multi_index: Indices
     dynamic_basis: Indices
     static_basis: StaticIndices
-    disjoint: Unit = False
+    disjoint: Annotated[bool, _FlagCodec()] = False
     """Promises that each digit is within its bound."""
 
     assembly_format = """

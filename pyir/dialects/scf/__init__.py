@@ -1,8 +1,12 @@
 """Structured control flow: loops and branches that hold their bodies as regions."""
 
+from pyir.rewrite import defer_rewrites
+
 from .bounds import trip_count
 from .ops import ConditionOp, ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp, YieldOp
 from .parallel import DeviceMapping, ForallOp, InParallelOp, ParallelOp, ReduceOp, ReduceReturnOp
+
+defer_rewrites(__name__, "branch_rewrites", "loop_rewrites", "parallel_rewrites", "flow_rewrites")
 
 __all__ = [
     "ConditionOp", "DeviceMapping", "ExecuteRegionOp", "ForOp", "ForallOp", "IfOp", "InParallelOp",

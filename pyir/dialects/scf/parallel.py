@@ -252,8 +252,8 @@ class ForallOp(Loop, RecursiveEffects, SingleBlock, name="scf.forall"):
         mapping: Sequence[Attribute] | None = None,
     ) -> Self:
         """A loop whose bounds are any mix of values and numbers."""
-        (a, x), (b, y), (c, z) = map(split_mixed, (lower_bounds, upper_bounds, steps))
-        return cls(a, b, c, x, y, z, outputs, body, mapping)
+        fields = _bound_fields(lower_bounds, upper_bounds, steps)
+        return cls(**fields, outputs=outputs, body=body, mapping=mapping)
 
     @classmethod
     def build(
@@ -286,6 +286,11 @@ class ForallOp(Loop, RecursiveEffects, SingleBlock, name="scf.forall"):
     @property
     def steps(self) -> list[Mixed]:
         return join_mixed(self.dynamic_steps, self.static_steps)
+
+    def set_bounds(
+        self, lower_bounds: Sequence[Mixed], upper_bounds: Sequence[Mixed], steps: Sequence[Mixed]
+    ) -> None:
+        self.update(**_bound_fields(lower_bounds, upper_bounds, steps))
 
     @property
     def rank(self) -> int:
@@ -349,9 +354,7 @@ class ForallOp(Loop, RecursiveEffects, SingleBlock, name="scf.forall"):
         block = body.last_block or body.append(Block())
         if not isinstance(block.last_op, Terminator):
             block.append(InParallelOp.of())
-        fields: dict[str, Any] = {}
-        for name, entries in zip(("lower_bounds", "upper_bounds", "steps"), mixed):
-            fields[f"dynamic_{name}"], fields[f"static_{name}"] = split_mixed(entries)
+        fields = _bound_fields(*mixed)
         return parser.build(cls, parser.attr_dict(), outputs=outputs, body=body, **fields)
 
     def spell(self, printer: Printer) -> str:
@@ -369,6 +372,13 @@ class ForallOp(Loop, RecursiveEffects, SingleBlock, name="scf.forall"):
             f" {printer.region(self.body, arguments=False, terminators=bool(self.outputs))}"
             f"{printer.attr_dict(self, elided)}"
         )
+
+
+def _bound_fields(*bounds: Sequence[Mixed]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for name, entries in zip(("lower_bounds", "upper_bounds", "steps"), bounds):
+        fields[f"dynamic_{name}"], fields[f"static_{name}"] = split_mixed(entries)
+    return fields
 
 
 def _is_mapping(attribute: Attribute) -> bool:
