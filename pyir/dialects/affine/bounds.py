@@ -87,4 +87,4 @@ def _evaluate(expr: AffineExpr, known: dict[AffineExpr, int | None]) -> int | No
         return None
     if isinstance(expr, AffineMod) and rhs < 1:
         raise ZeroDivisionError
-    return wrap_integer(expr.compute(lhs, rhs), index)
+    return wrap_integer(type(expr).compute(lhs, rhs), index)

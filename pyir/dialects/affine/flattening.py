@@ -53,7 +53,7 @@ class _Flattener:
                 return self._divide(expr, self.flatten(lhs), divisor)
             case AffineBinaryExpr(lhs, rhs):
                 left, right = self.flatten(lhs), self.flatten(rhs)
-                return {self._compound(expr.apply(self.join(left), self.join(right))): 1}
+                return {self._compound(type(expr).compute(self.join(left), self.join(right))): 1}
             case _:
                 return {expr: 1}
 
@@ -64,7 +64,7 @@ class _Flattener:
         quotient = {term: factor // common for term, factor in dividend.items()}
         if common != divisor:
             kind = AffineCeilDiv if isinstance(expr, AffineCeilDiv) else AffineFloorDiv
-            term = kind.apply(self.join(quotient), AffineConstant(divisor // common))
+            term = kind.compute(self.join(quotient), AffineConstant(divisor // common))
             quotient = {self._compound(term): 1}
         if not isinstance(expr, AffineMod):
             return quotient
@@ -157,14 +157,14 @@ def _cancel_symbols(expr: AffineExpr) -> AffineExpr:
     if isinstance(expr, AffineMod) and (_exact_quotient(lhs, rhs) or _is_rounded_down(lhs, rhs)):
         return ZERO
     divides = isinstance(expr, (AffineFloorDiv, AffineCeilDiv))
-    return (divides and _quotient(type(expr), lhs, rhs)) or expr.apply(lhs, rhs)
+    return (divides and _quotient(type(expr), lhs, rhs)) or type(expr).compute(lhs, rhs)
 
 
 def _quotient(kind: type, dividend: AffineExpr, symbol: AffineExpr) -> AffineExpr | None:
     """Divisions that round the same way may swap places."""
     if isinstance(dividend, AffineBinaryExpr) and type(dividend) is kind:
         inner = _quotient(kind, dividend.lhs, symbol)
-        return inner and dividend.apply(inner, dividend.rhs)
+        return inner and type(dividend).compute(inner, dividend.rhs)
     return _exact_quotient(dividend, symbol)
 
 
@@ -174,7 +174,7 @@ def _exact_quotient(dividend: AffineExpr, symbol: AffineExpr) -> AffineExpr | No
             return None
         case AffineAdd(lhs, rhs) | AffineMod(lhs, rhs):
             left, right = _exact_quotient(lhs, symbol), _exact_quotient(rhs, symbol)
-            return left and right and dividend.apply(left, right)
+            return left and right and type(dividend).compute(left, right)
         case AffineMul(lhs, rhs):
             if left := _exact_quotient(lhs, symbol):
                 return left * rhs

@@ -68,7 +68,7 @@ class Ranges:
             wraps = low is None or high is None or low // divisor != high // divisor
             if isinstance(expr, AffineMod) and wraps:
                 return 0, divisor - 1
-            low, high = (None if n is None else expr.compute(n, divisor) for n in (low, high))
+            low, high = (None if n is None else type(expr).compute(n, divisor) for n in (low, high))
             return low, high
         if (terms := linear_terms(expr)) is None:
             return None, None
@@ -106,7 +106,7 @@ class Ranges:
     def _simplify(self, expr: AffineExpr) -> AffineExpr:
         if not isinstance(expr, AffineBinaryExpr):
             return expr
-        expr = expr.apply(self._simplify(expr.lhs), self._simplify(expr.rhs))
+        expr = type(expr).compute(self._simplify(expr.lhs), self._simplify(expr.rhs))
         if isinstance(expr, _DIVISIONS) and isinstance(expr.rhs, AffineConstant):
             return self._simplify_division(expr, expr.rhs.value) if expr.rhs.value > 0 else expr
         return expr
@@ -117,8 +117,8 @@ class Ranges:
         if low is not None and high is not None:
             if is_mod and low >= 0 and high < divisor:
                 return dividend
-            if not is_mod and expr.compute(low, divisor) == expr.compute(high, divisor):
-                return AffineConstant(expr.compute(low, divisor))
+            if not is_mod and type(expr).compute(low, divisor) == type(expr).compute(high, divisor):
+                return AffineConstant(type(expr).compute(low, divisor))
         if isinstance(dividend, AffineAdd):
             for multiple, rest in (dividend.lhs, dividend.rhs), (dividend.rhs, dividend.lhs):
                 if (base := self._divisor(multiple)) and self._is_digit(rest, base):
