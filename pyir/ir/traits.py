@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from .blocks import Block, Region
@@ -101,37 +101,44 @@ class Loop(Operation):
         return self.regions
 
 
+def _with_inner(op: Operation) -> Iterator[Operation]:
+    """`op`, and the nested ops whose effects count as its own."""
+    stack = [op]
+    while stack:
+        yield (op := stack.pop())
+        if isinstance(op, RecursiveEffects):
+            stack += [child for region in op.regions for child in region.ops]
+
+
 def all_effects(op: Operation) -> list[Effect] | None:
     """The effects of `op` with those of the ops that it runs; None if any are unknown."""
     found: list[Effect] = []
-    stack = [op]
-    while stack:
-        op = stack.pop()
-        own = op.effects()
-        if own is None:
+    for each in _with_inner(op) if op.regions else (op,):
+        if (own := each.effects()) is None:
             return None
         found += own
-        if isinstance(op, RecursiveEffects):
-            stack += [child for region in op.regions for child in region.ops]
     return found
 
 
 def is_effect_free(op: Operation) -> bool:
-    return all_effects(op) == []
+    return all(each.effects() in ((), []) for each in (_with_inner(op) if op.regions else (op,)))
 
 
 def is_removable(op: Operation) -> bool:
     """Whether nothing but its results shows that `op` ran."""
     if isinstance(op, Terminator) or hasattr(op, "sym_name"):
         return False
-    effects = all_effects(op)
-    if not effects:
-        return effects is not None
-    allocated = {value for kind, value in effects if kind is EffectKind.ALLOCATE}
-    private = {
-        value for value in allocated if value and value.producer and op.contains(value.producer)
-    }
-    return all(kind is EffectKind.READ or value in private for kind, value in effects)
+    for each in _with_inner(op) if op.regions else (op,):
+        effects = each.effects()
+        if effects is None or (effects and not _are_unobservable(effects, each)):
+            return False
+    return True
+
+
+def _are_unobservable(effects: Sequence[Effect], op: Operation) -> bool:
+    """Reads are, and so is whatever an op does to the memory that it allocates."""
+    own = {value for kind, value in effects if kind is EffectKind.ALLOCATE and value in op.results}
+    return all(kind is EffectKind.READ or value in own for kind, value in effects)
 
 
 def is_dead(op: Operation) -> bool:
