@@ -22,14 +22,23 @@ UNNAMED_RESULTS = "_results"
 class FieldOptions:
     """What a class body says about a field, apart from its annotation."""
 
-    __slots__ = ("default", "implied", "is_result", "name", "passes", "positional", "segments")
+    __slots__ = (
+        "default",
+        "implied",
+        "is_result",
+        "name",
+        "passes",
+        "positional",
+        "required",
+        "segments",
+    )
 
     def __init__(self, default: object = REQUIRED, name: str | None = None) -> None:
         self.default, self.name = default, name
         self.implied: object = REQUIRED
         self.segments: str | None = None
         self.passes: str | None = None
-        self.is_result = False
+        self.is_result = self.required = False
         self.positional = True
 
 
@@ -37,6 +46,7 @@ def field(
     *,
     default: object = REQUIRED,
     name: str | None = None,
+    required: bool = False,
     implied: object = REQUIRED,
     segments: str | None = None,
     passes: str | None = None,
@@ -44,12 +54,14 @@ def field(
     """Options for a field of an op or attribute.
 
     name: its name in MLIR text, where that differs from the Python one.
+    required: the default serves Python callers only; text must give the value, and always shows it.
     implied: for a property that may be None, what absence means; custom syntax omits that value.
     segments: for a sequence of operand sequences, the property that stores their lengths.
     passes: for a successor, the operand field that holds its block arguments.
     """
     options = FieldOptions(default, name)
     options.implied, options.segments, options.passes = implied, segments, passes
+    options.required = required
     return options
 
 

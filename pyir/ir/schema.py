@@ -45,7 +45,8 @@ class Field:
     def __init__(self, name: str, annotation: Any, options: FieldOptions) -> None:
         self.name, self.annotation, self.options = name, annotation, options
         self.mlir_name = options.name or name
-        self.default = options.default
+        self.default = REQUIRED if options.required else options.default
+        """What text that leaves the field out means."""
         self.is_self = False
         """Whether this is the result of an `Op`, and so the op itself."""
         self.extras: tuple[Any, ...] = ()
