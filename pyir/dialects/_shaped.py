@@ -146,8 +146,8 @@ def overrun(
     """The first dimension in which the numbers alone take a window outside `shape`."""
     for position, (limit, offset, size, stride) in enumerate(zip(shape, offsets, sizes, strides)):
         if limit != DYNAMIC and isinstance(offset, int):
-            is_static = isinstance(size, int) and isinstance(stride, int)
-            if offset >= limit or (is_static and offset + (size - 1) * stride >= limit):
+            reach = (size - 1) * stride if isinstance(size, int) and isinstance(stride, int) else 0
+            if max(offset, offset + reach) >= limit:
                 return position
     return None
 

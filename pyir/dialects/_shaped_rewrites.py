@@ -84,6 +84,8 @@ def fold_round_trip(op: Reassociation) -> Value | None:
     if not isinstance(inner, Collapse if isinstance(op, Expand) else Expand):
         return None
     groups = op.reassociation
+    if 0 in type.shape and not type.has_static_shape:
+        return None  # No elements are left to pin the other sizes down.
     is_exact = type.dynamic_count < 2 or (
         groups == inner.reassociation
         and (isinstance(op, Collapse) or all(_unknowns(type.shape, group) < 2 for group in groups))

@@ -12,7 +12,7 @@ from pyir.dialects.builtin import DYNAMIC, AffineExpr, TensorType
 from pyir.dialects.memref.rewrites import uncast
 from pyir.dialects.tensor.ops import can_cast
 from pyir.dialects.tensor.rewrites import cast_to, constant_padding, more_static, refines
-from pyir.ir import Result, Value, VerifyError
+from pyir.ir import Result, Value, VerifyError, isa
 from pyir.rewrite import Rewriter, canonical, folds
 
 from .generic import GenericOp
@@ -27,6 +27,7 @@ def _retyped(op: Structured, operands: Sequence[Value]) -> Structured | None:
     try:
         copy.verify()
     except VerifyError:
+        copy.erase()
         return None
     return copy
 
@@ -38,7 +39,8 @@ def _results_as(new: Structured | None, old: Structured) -> Sequence[Value] | No
 @folds
 def look_through_memref_casts(op: Structured) -> None:
     operands = tuple([uncast(value) for value in op.operands])
-    if operands != op.operands and _retyped(op, operands):
+    if operands != op.operands and (trial := _retyped(op, operands)):
+        trial.erase()
         op.set_operands(operands)
 
 
@@ -106,14 +108,14 @@ def forward_unchanged(op: GenericOp | CopyOp | TransposeOp | BroadcastOp) -> Seq
     maps, body = op.indexing_maps, op.body.entry
     if body.first_op is not body.last_op or len(set(maps)) != 1 or not maps[0].is_permutation:
         return None
-    given = dict(zip(body.arguments, op.operands))
+    given: dict[Value, Value] = dict(zip(body.arguments, op.operands))
     sources: list[Any] = [given.get(value) for value in body.terminator.operands]
     if not op.results:
         return () if sources == list(op.outputs) else None
     if isinstance(op, CopyOp) and sources != list(op.outputs):
         return None  # It is there to decide where the result will be stored.
     for source, type in zip(sources, op.result_types):
-        if not (source and isinstance(source.type, TensorType) and can_cast(source.type, type)):
+        if not (source and isa(source.type, TensorType) and can_cast(source.type, type)):
             return None
     return [cast_to(source, type) for source, type in zip(sources, op.result_types)]
 
@@ -185,7 +187,8 @@ def fill_after_concat(op: tensor.ConcatOp) -> Value | None:
     fills = [fill for value in op.inputs if (fill := _fill_of(value))]
     if len(fills) < len(op.inputs) or len({fill.inputs[0] for fill in fills}) > 1:
         return None
-    joined = tensor.ConcatOp(op.dim, [fill.outputs[0] for fill in fills], op.type)
+    outputs: list[Value[Any]] = [fill.outputs[0] for fill in fills]
+    joined = tensor.ConcatOp(op.dim, outputs, op.type)
     return FillOp.of(fills[0].inputs, [joined]).result
 
 

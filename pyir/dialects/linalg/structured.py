@@ -17,6 +17,7 @@ from pyir.dialects.builtin import (
     BaseTensorType,
     IndexType,
     MemRefType,
+    ShapedType,
     TensorType,
     enum_syntax,
     index,
@@ -33,11 +34,12 @@ from pyir.ir import (
     Type,
     Value,
     VerifyError,
+    isa,
     require,
     types_of,
 )
 
-_CONTAINERS = MemRefType, TensorType
+_CONTAINERS: tuple[type[ShapedType], ...] = MemRefType, TensorType
 
 
 @enum_syntax("linalg.iterator_type")
@@ -46,15 +48,13 @@ class IteratorType(Enum):
     REDUCTION = auto()
 
 
-def scalar_type(type: Any) -> Type:
+def scalar_type(type: Type) -> Type:
     """What the body sees of an operand. A vector counts as a scalar."""
-    container: Any = type
-    return container.element_type if isinstance(type, _CONTAINERS) else type
+    return type.element_type if isinstance(type, _CONTAINERS) else type
 
 
-def shape_seen(type: Any) -> Sequence[int]:
-    container: Any = type
-    return container.shape if isinstance(type, _CONTAINERS) else ()
+def shape_seen(type: Type) -> Sequence[int]:
+    return type.shape if isinstance(type, _CONTAINERS) else ()
 
 
 def size_of(value: Value[Any], position: int) -> Mixed:
@@ -153,7 +153,7 @@ class Structured(SingleBlock, RecursivelyPure):
         return GenericOp(self.inputs, self.outputs, maps, iterators, self.body.clone())
 
     def infer_types(self) -> Sequence[Type]:
-        return [value.type for value in self.outputs if isinstance(value.type, BaseTensorType)]
+        return [type for type in types_of(self.outputs) if isa(type, BaseTensorType)]
 
     def effects(self) -> Sequence[Effect]:
         found: list[Effect] = []
@@ -201,22 +201,22 @@ def _check_structure(
     maps: Sequence[AffineMap],
     loop_count: int,
 ) -> None:
-    are_containers = all(isinstance(type, _CONTAINERS) for type in types[input_count:])
+    are_containers = all(isinstance(each, _CONTAINERS) for each in types[input_count:])
     require(are_containers, "needs outputs that are ranked tensors or memrefs")
-    kinds = {type.__class__ for type in types if isinstance(type, BaseMemRefType | BaseTensorType)}
+    kinds = {kind for kind in map(type, types) if issubclass(kind, BaseMemRefType | BaseTensorType)}
     is_pure = kinds in ({MemRefType}, {TensorType})
     require(is_pure or not types, "needs either ranked tensors or ranked memrefs, and not both")
     require(len(maps) == len(types), f"needs {len(types)} indexing maps, one for each operand")
-    for position, (type, map) in enumerate(zip(types, maps)):
-        rank = len(shape_seen(type))
-        if (map.dim_count, map.symbol_count, len(map.results)) != (loop_count, 0, rank):
+    for position, (operand, given) in enumerate(zip(types, maps)):
+        rank = len(shape_seen(operand))
+        if (given.dim_count, given.symbol_count, len(given.results)) != (loop_count, 0, rank):
             raise VerifyError(
                 f"needs indexing map #{position} to take {loop_count} dimensions and no symbols, "
-                f"and to give {rank} subscripts for '{type}'"
+                f"and to give {rank} subscripts for '{operand}'"
             )
-    _check_sizes([shape_seen(type) for type in types], maps)
-    if tuple(arguments) != (wanted := tuple([scalar_type(type) for type in types])):
-        raise VerifyError(f"needs a body that takes ({', '.join([str(t) for t in wanted])})")
+    _check_sizes(list(map(shape_seen, types)), maps)
+    if tuple(arguments) != (wanted := tuple(map(scalar_type, types))):
+        raise VerifyError(f"needs a body that takes ({', '.join(map(str, wanted))})")
 
 
 def _check_sizes(shapes: Sequence[Sequence[int]], maps: Sequence[AffineMap]) -> None:

@@ -36,6 +36,7 @@ from pyir.ir import (
     VerifyError,
     field,
     is_effect_free,
+    isa,
     require,
     types_of,
 )
@@ -124,7 +125,7 @@ class AtomicYieldOp(ReturnLike, Pure, HasParent, name="memref.atomic_yield"):
 
 def _memref_type(parser: Parser) -> MemRefType:
     at, type = parser.offset(), parser.type()
-    if not isinstance(type, MemRefType):
+    if not isa(type, MemRefType):
         raise parser.error(f"expected a ranked memref type, not '{type}'", at)
     return type
 

@@ -19,7 +19,7 @@ from pyir.dialects._shaped_rewrites import (
     starts_densely,
 )
 from pyir.dialects.builtin import DYNAMIC, Const, MemRefType, are_compatible_shapes, index
-from pyir.ir import Dominance, EffectKind, Operation, RecursiveEffects, Type, Value
+from pyir.ir import Dominance, EffectKind, Operation, RecursiveEffects, Value, isa
 from pyir.rewrite import Rewriter, canonical, folds
 
 from .access import AtomicRMWOp, CopyOp, DmaStartOp, DmaWaitOp, LoadOp, PrefetchOp, StoreOp
@@ -59,7 +59,7 @@ def uncast(value: Value) -> Value[Any]:
 def more_static(value: Value[Any]) -> Value[Any] | None:
     """What `value` is a cast of, if the cast only forgets sizes, strides or the offset."""
     source = uncast(value)
-    if source is value or not isinstance(value.type, MemRefType):
+    if source is value or not value.type.has_rank:
         return None
     ours, theirs = value.type.strides_and_offset(), source.type.strides_and_offset()
     if not (ours and theirs and says_no_more(value.type.shape, source.type.shape)):
@@ -112,9 +112,8 @@ def erase_idle_copy(op: CopyOp) -> None:
 @folds
 def fold_repeated_alignment(op: AssumeAlignmentOp) -> Value | None:
     inner = op.memref.producer
-    return (
-        inner if isinstance(inner, AssumeAlignmentOp) and inner.alignment == op.alignment else None
-    )
+    is_repeated = isinstance(inner, AssumeAlignmentOp) and inner.alignment == op.alignment
+    return op.memref if is_repeated else None
 
 
 # Allocations.
@@ -132,7 +131,7 @@ def allocate_constant_sizes(op: Allocation) -> Value | None:
 @canonical
 def erase_unread_allocation(op: Allocation) -> None:
     def is_idle(user: Operation) -> bool:
-        return isinstance(user, DeallocOp) or (isinstance(user, StoreOp) and user.value is not op)
+        return isinstance(user, DeallocOp) or (isa(user, StoreOp) and user.value is not op)
 
     if all(map(is_idle, op.users)):
         for user in list(op.users):
@@ -140,8 +139,13 @@ def erase_unread_allocation(op: Allocation) -> None:
         op.erase()
 
 
+def _is_scope(op: Operation | None) -> bool:
+    """Whether the stack is restored each time that its body ends."""
+    return isinstance(op, ALLOCATION_SCOPES) and len(op.regions) == 1
+
+
 def _may_take_stack(op: Operation) -> bool:
-    if isinstance(op, AllocaScopeOp):
+    if _is_scope(op):
         return False
     effects = op.effects()
     if effects is None or any(kind is EffectKind.ALLOCATE for kind, _ in effects):
@@ -154,7 +158,7 @@ def _may_take_stack(op: Operation) -> bool:
 def inline_alloca_scope(op: AllocaScopeOp, rewriter: Rewriter) -> Sequence[Value] | None:
     """Not needed if it takes no stack, or if the scope around it ends with it."""
     ends_scope = (
-        isinstance(op.parent, ALLOCATION_SCOPES)
+        _is_scope(op.parent)
         and (region := op.region) is not None
         and region.has_one_block
         and op.next_op is region.entry.last_op
@@ -310,8 +314,7 @@ def compose_reshapes(op: ExpandShapeOp | CollapseShapeOp) -> Value | None:
     if (found := single_reshape(op)) is None:
         return None
     source, groups, sizes = found
-    types: list[Type] = [source.type, op.source.type, op.type]
-    if not all(isinstance(type, MemRefType) and has_identity_layout(type) for type in types):
+    if not all(map(has_identity_layout, (source.type, op.source.type, op.type))):
         return None
     if source.type.rank == op.type.rank:
         return cast_to(source, op.type)

@@ -45,6 +45,7 @@ from pyir.ir import (
     Value,
     VerifyError,
     field,
+    isa,
     lookup_symbol,
     require,
     types_of,
@@ -68,10 +69,7 @@ FlatMemRef: TypeAlias = Annotated[
 StaticMemRef: TypeAlias = Annotated[MemRefType, has_static_shape, "a memref of static shape"]
 
 
-def check_same_space(
-    first: BaseMemRefType,
-    second: BaseMemRefType,
-) -> None:
+def check_same_space(first: BaseMemRefType, second: BaseMemRefType) -> None:
     if getattr(first, "memory_space", None) is not getattr(second, "memory_space", None):
         raise VerifyError(f"needs the same memory space in '{first}' and '{second}'")
 
@@ -188,14 +186,14 @@ class Initializer(Directive):
 
     def parse(self, parser: Parser) -> tuple[Type, Attribute | None]:
         at, type = parser.offset(), parser.type()
-        if not (isinstance(type, MemRefType) and type.has_static_shape):
+        if not (isa(type, MemRefType) and type.has_static_shape):
             raise parser.error(f"type should be a memref of static shape, not '{type}'", at)
         if not parser.accept("="):
             return type, None
         if parser.accept("uninitialized"):
             return type, UnitAttr()
         at, value = parser.offset(), parser.attribute(TensorType(type.element_type, type.shape))
-        if not isinstance(value, ElementsAttr):
+        if not isa(value, ElementsAttr):
             raise parser.error("initial value should be 'uninitialized' or elements", at)
         return type, value
 

@@ -131,7 +131,7 @@ class DistinctObjectsOp(Pure, name="memref.distinct_objects"):
     """The same memrefs, with a promise that no two of them overlap."""
 
     memrefs: Sequence[Value[MemRefType]] = field(name="operands")
-    result_types: Sequence[MemRefType] = INFERRED
+    outputs: Sequence[Result[MemRefType]] = result()
 
     assembly_format = "$memrefs attr-dict `:` type($memrefs)"
 

@@ -24,7 +24,7 @@ from pyir.dialects.builtin import (
     are_compatible_shapes,
     index,
 )
-from pyir.ir import Value, is_effect_free
+from pyir.ir import Value, is_effect_free, isa
 from pyir.rewrite import Rewriter, canonical, folds
 
 from .ops import (
@@ -66,7 +66,7 @@ def more_static(value: Value[Any]) -> Value[Any]:
 
 def dense_of(value: Value) -> DenseElementsAttr | None:
     attribute = value.attribute if isinstance(value, Const) else None
-    return attribute if isinstance(attribute, DenseElementsAttr) else None
+    return attribute if isa(attribute, DenseElementsAttr) else None
 
 
 def splat_like(source: Value, type: Any) -> Value | None:
@@ -126,7 +126,8 @@ def cast_into_producer(op: CastOp) -> Value | None:
         return None
     match maker:
         case EmptyOp():
-            return EmptyOp([s for s, n in zip(maker.sizes, type.shape) if n == DYNAMIC], type)
+            unknown = [size for size, own in zip(maker.sizes, type.shape) if own == DYNAMIC]
+            return EmptyOp(split_mixed(unknown)[0], type)
         case ExtractSliceOp():
             sizes, dropped = maker.sizes, maker.dropped
             for position, size in zip(without(range(len(sizes)), dropped), type.shape):
@@ -134,7 +135,7 @@ def cast_into_producer(op: CastOp) -> Value | None:
             window = maker.offsets, sizes, maker.strides
             fits = overrun(maker.source.type.shape, *window) is None
             return ExtractSliceOp.of(maker.source, *window, dropped=dropped) if fits else None
-        case PadOp() if len(maker.users) == 1:
+        case PadOp() if len(maker.users) == 1 and maker.block is op.block:
             maker.set_type(type)
             return maker
         case _:
@@ -206,11 +207,11 @@ def fold_extract(op: ExtractOp) -> Value | None:
     at = [n for n in map(constant_of, op.indices) if n is not None]
     if len(at) < len(shape) or not all(0 <= n < size for n, size in zip(at, shape)):
         return None
-    if isinstance(maker, FromElementsOp):
+    if isa(maker, FromElementsOp):
         return maker.elements[sum(n * prod(shape[i + 1 :]) for i, n in enumerate(at))]
-    if isinstance(source, Const) and isinstance(source.attribute, SparseElementsAttr):
-        return _element(source.attribute.to_dense(), at)
-    return dense and _element(dense, at)
+    if isa(maker, Const) and isa(sparse := maker.attribute, SparseElementsAttr):
+        dense = sparse.to_dense()
+    return _element(dense, at) if dense else None
 
 
 @canonical
@@ -220,7 +221,8 @@ def extract_at_source(op: ExtractOp, rewriter: Rewriter) -> Value | None:
             op.update(tensor=source)
         case arith.IndexCastOp(input=source):
             narrow: Any = source
-            return arith.IndexCastOp(ExtractOp(narrow, op.indices), op.type)
+            element: Any = op.type
+            return arith.IndexCastOp(ExtractOp(narrow, op.indices), element)
         case GenerateOp(body=body) as maker if is_effect_free(maker):
             return rewriter.inline(body.clone().entry, op.indices)[0]
         case _:

@@ -10,7 +10,7 @@ from pyir.dialects._indexing import Mixed, constant_of, fold_constants, shape_of
 from pyir.dialects._shaped import Groups, collapsed_shape, overrun, without
 from pyir.dialects._shaped_rewrites import covers, folded_window, same_window, single_reshape
 from pyir.dialects.builtin import DYNAMIC
-from pyir.ir import Builder, Value
+from pyir.ir import Builder, Value, isa
 from pyir.rewrite import canonical, folds
 
 from .ops import DimOp, FromElementsOp, SplatOp, can_cast
@@ -30,7 +30,7 @@ def fold_extract_slice(op: ExtractSliceOp) -> Value | None:
     inner = op.source.producer
     if op.type is op.source.type and covers(op, op.type):
         return op.source
-    if isinstance(inner, InsertSliceOp) and inner.source.type is op.type and same_window(inner, op):
+    if isa(inner, InsertSliceOp) and inner.source.type is op.type and same_window(inner, op):
         return inner.source
     return splat_like(op.source, op.type)
 
@@ -54,7 +54,7 @@ def fold_insert_slice(op: InsertSliceOp) -> Value | None:
         return op.dest
     if 0 in map(constant_of, op.sizes):
         return op.dest
-    if isinstance(earlier, InsertSliceOp) and same_window(earlier, op):
+    if isa(earlier, InsertSliceOp) and same_window(earlier, op):
         op.update(dest=earlier.dest)
     return None
 
@@ -71,7 +71,7 @@ def insert_known_slice(op: Insertion) -> Value | None:
         if (source, dest) == (op.source, op.dest) or overrun(dest.type.shape, *window) is not None:
             return None
     part = cast_to(source, source.type.with_shape(without(shape_of(window[1]), dropped)))
-    if isinstance(op, InsertSliceOp):
+    if isa(op, InsertSliceOp):
         return cast_to(InsertSliceOp.of(part, dest, *window), op.type)
     if part is not source and part.producer and op.parent:
         Builder.before(op.parent).insert(part.producer)  # Its parent holds nothing but insertions.
@@ -103,7 +103,7 @@ def fold_reshape(op: ReshapeOp) -> Value | None:
 
     if type.rank <= 1:
         return source
-    sizes = shape.elements if isinstance(shape, FromElementsOp) else None
+    sizes = shape.elements if isa(shape, FromElementsOp) else None
     return source if sizes and all(map(is_own_size, range(type.rank), sizes)) else None
 
 
