@@ -44,22 +44,28 @@ def _only_branch(block: Block) -> BranchOp | None:
     return branch if is_private else None
 
 
-def _never_leaves(block: Block) -> bool:
-    """Whether plain branches lead from `block` into a ring."""
-    met: set[Block] = set()
-    while block not in met and isinstance(branch := block.last_op, BranchOp):
-        met.add(block)
+def _enters_ring(block: Block, known: dict[Block, bool]) -> bool:
+    """Whether plain branches lead from `block` into a ring. `known` gathers the answers."""
+    path: set[Block] = set()
+    while not (block in path or block in known) and isinstance(branch := block.last_op, BranchOp):
+        path.add(block)
         block = branch.dest
-    return block in met
+    answer = known.get(block, block in path)
+    known.update(dict.fromkeys(path, answer))
+    return answer
 
 
-def _shortcut(edge: _Edge) -> _Edge:
-    """Where `edge` leads once it has passed all the blocks that only branch."""
-    if _only_branch(edge.block) and not _never_leaves(edge.block):
-        while branch := _only_branch(edge.block):
+def _shortcuts(edges: Sequence[_Edge]) -> list[_Edge]:
+    """Where each edge leads once it has passed all the blocks that only branch."""
+    rings: dict[Block, bool] = {}
+
+    def follow(edge: _Edge) -> _Edge:
+        while (branch := _only_branch(edge.block)) and not _enters_ring(edge.block, rings):
             passed: dict[Value, Value] = dict(zip(edge.block.arguments, edge.operands))
             edge = _Edge(branch.dest, tuple([passed.get(v, v) for v in branch.dest_operands]))
-    return edge
+        return edge
+
+    return [follow(edge) for edge in edges]
 
 
 @canonical
@@ -73,20 +79,29 @@ def drop_true_assertion(op: AssertOp) -> Sequence[Value] | None:
 
 @canonical
 def join_blocks(op: BranchOp) -> None:
-    block, dest, passed = op.block, op.dest, op.operands
-    if block is None or block is dest or len(dest.users) > 1:
+    if not _can_join(op):
         return
-    # Only unreachable code can hand a block its own arguments.
-    if not any(value.owner is dest for value in passed):
-        op.erase()
+    # Starting from the top of a straight line moves each op only once.
+    top = op
+    while isinstance(above := _sole_entrance(top), BranchOp) and above.prev_op and above is not op:
+        top = above
+    top = top if _can_join(top) else op
+    block, dest, passed = top.block, top.dest, top.operands
+    if block:
+        top.erase()
         block.splice(dest, passed)
+
+
+def _can_join(op: BranchOp) -> bool:
+    # Only unreachable code can hand a block its own arguments.
+    is_sole = len(op.dest.users) == 1 and op.dest is not op.block
+    return is_sole and not any(value.owner is op.dest for value in op.operands)
 
 
 @canonical
 def shorten_branch(op: BranchOp) -> Operation | None:
-    [edge] = _edges(op)
-    shorter = _shortcut(edge)
-    return None if shorter is edge else BranchOp(*shorter)
+    [shorter] = _shortcuts(_edges(op))
+    return None if shorter.block is op.dest else BranchOp(*shorter)
 
 
 @canonical
@@ -97,7 +112,7 @@ def simplify_cond_br(op: CondBranchOp) -> Operation | None:
             return BranchOp(*(if_true if holds else if_false))
         case _:
             pass
-    if (shorter := list(map(_shortcut, edges))) != edges:
+    if (shorter := _shortcuts(edges)) != edges:
         blocks, operands = zip(*shorter)
         return CondBranchOp(op.condition, *blocks, *operands, branch_weights=op.branch_weights)
     if if_true == if_false:
@@ -154,7 +169,7 @@ def simplify_switch(op: SwitchOp) -> Operation | None:
             return BranchOp(*targets.get(number, default))
         case _:
             pass
-    if (shorter := list(map(_shortcut, [default, *edges]))) != [default, *edges]:
+    if (shorter := _shortcuts([default, *edges])) != [default, *edges]:
         return switch(shorter[0], list(zip(op.case_values or (), shorter[1:])))
     match _sole_entrance(op):
         case SwitchOp(flag, _, _, values, blocks) if flag is op.flag and values:
