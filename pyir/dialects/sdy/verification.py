@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from pyir.dialects.builtin import expect_kind
-from pyir.ir import Attribute, Operation, checks_attributes, require
+from pyir.ir import Attribute, Operation, Type, checks_attributes, checks_value_attributes, require
 
 from .ops import check_outside_manual_axes
 from .rules import OpShardingRule
-from .shardings import TensorShardingPerValue, layouts
+from .shardings import TensorSharding, TensorShardingPerValue, layouts
 
 
 @checks_attributes("sdy")
@@ -23,3 +23,11 @@ def check_attribute(op: Operation, name: str, value: Attribute) -> None:
     elif name == "sdy.sharding_rule":
         kind = "a #sdy.op_sharding_rule in 'sdy.sharding_rule'"
         expect_kind(value, OpShardingRule, kind).check_op(op)
+
+
+@checks_value_attributes("sdy")
+def check_value_attribute(function: Operation, name: str, value: Attribute, type: Type) -> None:
+    if name == "sdy.sharding":
+        expect_kind(value, TensorSharding, "a #sdy.sharding in 'sdy.sharding'").layout(
+            function, type
+        )

@@ -1,5 +1,7 @@
 """StableHLO 1.17: the ops that JAX and other frameworks export, and that XLA compiles."""
 
+from pyir.rewrite import defer_rewrites
+
 from .attributes import (
     AxisRef,
     ChannelHandle,
@@ -150,6 +152,8 @@ from .slicing import (
 from .transfers import AfterAllOp, CreateTokenOp, InfeedOp, OutfeedOp, RecvOp, SendOp
 from .types import Bounds, Element, FutureType, TokenType, element_kind
 from .windows import Window
+
+defer_rewrites(__name__, "rewrites")
 
 __all__ = [
     "AbsOp", "AddOp", "AfterAllOp", "AllGatherOp", "AllReduceOp", "AllToAllOp", "AndOp",
