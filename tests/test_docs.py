@@ -58,14 +58,21 @@ def run_python(blocks, folder):
     return done.stdout.split(SEPARATOR)
 
 
+def test_links_lead_somewhere():
+    links = [
+        page.parent / link
+        for page in PAGES
+        for link in re.findall(r"\]\((?!\w+:|#)([^)#]+)", BLOCK.sub("", page.read_text()))
+    ]
+    assert links and [link for link in links if not link.exists()] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page, tmp_path):
     text = page.read_text()
     for name in re.findall(r"<!-- needs: (\S+) -->", text):
         if not (shutil.which(name) or importlib.util.find_spec(name.replace("-", "_"))):
             pytest.skip(f"needs {name}")
-    for link in re.findall(r"\]\((?!\w+:|#)([^)#]+)", BLOCK.sub("", text)):
-        assert (page.parent / link).exists(), f"broken link: {link}"
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     blocks = BLOCK.findall(text)
     scripts, outputs = [], []

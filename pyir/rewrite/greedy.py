@@ -136,7 +136,7 @@ class _Driver(Listener):
         """Applies the first of `patterns` that matches, and returns it."""
         touched, observers = self.touched, self.observers
         for pattern in patterns:
-            if observers and not all([each.allows_rewrite(pattern, op) for each in observers]):  # noqa: C419
+            if observers and not all(each.allows_rewrite(pattern, op) for each in observers):
                 continue
             try:
                 new = pattern.call(op)

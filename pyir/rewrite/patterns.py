@@ -42,6 +42,16 @@ class Rewriter(Builder):
             self.anchor = op.next_op
 
 
+def _parameters(function: Callable[..., object]) -> Sequence[str]:
+    code = function.__code__
+    return code.co_varnames[hasattr(function, "__self__") : code.co_argcount]
+
+
+def first_annotation(function: Callable[..., object], default: type) -> Any:
+    hint = function.__annotations__.get(_parameters(function)[0], default)
+    return eval(hint, function.__globals__) if isinstance(hint, str) else hint
+
+
 class Pattern:
     """A rewrite function. The annotation of its first parameter says which ops it is tried on."""
 
@@ -49,16 +59,13 @@ class Pattern:
         self.function = function
         self.name: str = function.__name__
         self.call: Callable[[Operation], Replacement] = function
-        code = function.__code__
-        self._parameters = code.co_varnames[hasattr(function, "__self__") : code.co_argcount]
-        if len(self._parameters) - len(function.__defaults__ or ()) > 1:
+        self.takes_rewriter = len(_parameters(function)) - len(function.__defaults__ or ()) > 1
+        if self.takes_rewriter:
             self.call = lambda op: function(op, Rewriter.before(op))
 
     @cached_property
     def roots(self) -> tuple[type, ...]:
-        hint: Any = self.function.__annotations__.get(self._parameters[0], Operation)
-        if isinstance(hint, str):
-            hint = eval(hint, self.function.__globals__)
+        hint = first_annotation(self.function, Operation)
         return tuple(map(class_of, get_args(hint) if is_union(hint) else (hint,)))
 
     @property

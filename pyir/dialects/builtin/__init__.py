@@ -39,6 +39,7 @@ from .codecs import (
     NumberCodec,
     SymbolName,
     Unit,
+    UnitCodec,
     codec_for,
     expect_kind,
 )
@@ -141,7 +142,7 @@ __all__ = [
     "ModuleOp", "NoneType", "NumberCodec", "OpaqueAttr", "OpaqueType", "Resource", "ShapedType",
     "Signedness", "Signless", "SignlessInteger", "SparseElementsAttr", "StridedLayoutAttr",
     "StringAttr", "SymbolName", "TensorElement", "TensorEncoding", "TensorType", "TupleType",
-    "TypedAttr", "Unit", "UnitAttr", "UnrankedMemRefType", "UnrankedTensorType",
+    "TypedAttr", "Unit", "UnitAttr", "UnitCodec", "UnrankedMemRefType", "UnrankedTensorType",
     "UnrealizedConversionCastOp", "ValueSemantics", "VectorElement", "VectorType",
     "are_compatible_shapes", "as_affine", "bf16", "codec_for", "element_type_of", "enum_syntax",
     "expect_kind", "f16", "f32", "f64", "i1", "i8", "i16", "i32", "i64", "index", "is_signless",

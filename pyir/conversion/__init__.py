@@ -1,0 +1,11 @@
+"""Dialect conversion: lowerings that state what may remain, and that may change types."""
+
+from .casts import reconcile_casts
+from .driver import ConversionRewriter, ConversionTarget, apply_conversion
+from .retyping import retype
+from .type_converter import TypeConverter
+
+__all__ = [
+    "ConversionRewriter", "ConversionTarget", "TypeConverter", "apply_conversion",
+    "reconcile_casts", "retype",
+]  # fmt: skip
