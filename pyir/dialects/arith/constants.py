@@ -15,7 +15,7 @@ from pyir.dialects.builtin import (
     VectorType,
     i1,
 )
-from pyir.ir import Op, Pure, T, Type, Value, VerifyError, require
+from pyir.ir import Op, Pure, T, Type, Value, VerifyError, isa, require
 from pyir.rewrite.constants import number_attribute
 
 
@@ -36,7 +36,7 @@ class ConstantOp(Op[T], Const[T], Pure, name="arith.constant"):
             return
         if not isinstance(value, ElementsAttr):
             raise VerifyError("value must be an integer, float, or elements attribute")
-        if isinstance(self.type, VectorType) and self.type.scalable:
+        if isa(self.type, VectorType) and self.type.scalable:
             is_splat = isinstance(value, BaseDenseAttr) and value.is_splat
             require(is_splat, "of a scalable vector must be a splat")
 

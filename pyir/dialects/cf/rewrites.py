@@ -79,17 +79,17 @@ def drop_true_assertion(op: AssertOp) -> Sequence[Value] | None:
 
 @canonical
 def join_blocks(op: BranchOp) -> None:
-    if not _can_join(op):
-        return
+    line = [op] if _can_join(op) else []
+    while line and isinstance(above := _sole_entrance(line[-1]), BranchOp):
+        if above is op or not above.prev_op:  # A ring, or a block that is better skipped.
+            break
+        line.append(above)
     # Starting from the top of a straight line moves each op only once.
-    top = op
-    while isinstance(above := _sole_entrance(top), BranchOp) and above.prev_op and above is not op:
-        top = above
-    top = top if _can_join(top) else op
-    block, dest, passed = top.block, top.dest, top.operands
-    if block:
-        top.erase()
-        block.splice(dest, passed)
+    for branch in reversed(line):
+        if (block := branch.block) and _can_join(branch):
+            dest, passed = branch.dest, branch.operands
+            branch.erase()
+            block.splice(dest, passed)
 
 
 def _can_join(op: BranchOp) -> bool:
