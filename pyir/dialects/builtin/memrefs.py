@@ -78,7 +78,7 @@ class MemRefType(BaseMemRefType[ElemT], name="memref"):
 
     @classmethod
     def normalize(cls, element_type: Type, shape: Any, layout: Any, space: Any) -> tuple[Any, ...]:
-        if isinstance(layout, AffineMap) and layout is AffineMap.identity(len(shape)):
+        if isinstance(layout, AffineMap) and layout.is_identity and layout.dim_count == len(shape):
             layout = None
         return element_type, shape, layout, _canonical_space(space)
 
