@@ -7,7 +7,7 @@ from .empty import use_empty_constants
 from .folding import ThriftyFolder
 
 SIMPLIFICATIONS = Patterns(
-    algebra.rules, movement.rules, dynamism.rules, regions.rules, use_empty_constants
+    algebra.rules, movement.rules, dynamism.rules, use_empty_constants, regions.rules
 )
 EXACT = Patterns(
     ThriftyFolder().patterns(), regions.inline_taken_branch, regions.skip_idle_loop, SIMPLIFICATIONS
