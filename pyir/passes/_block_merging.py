@@ -51,7 +51,7 @@ def drop_redundant_arguments(op: Operation) -> None:
 def merge_equal_blocks(op: Operation) -> None:
     """Blocks that differ only in the outer values that they use become one that is passed those."""
     for region in op.regions:
-        pending = region.blocks[1:]
+        pending: list[Block] = region.blocks[1:]
         groups: dict[Hashable, dict[Block, None]] = {}
         while pending:
             grown: dict[Hashable, None] = {}

@@ -30,10 +30,11 @@ class Pass:
         scope: dict[str, Any] = getattr(sys.modules.get(cls.__module__), "__dict__", {})
         options = dict(cls.options)
         for field, annotation in cls.__annotations__.items():
+            if "ClassVar" in str(annotation) or field.startswith("_"):
+                continue
             if hasattr(Pass, field) or field == "name":
                 raise TypeError(f"{cls.__name__}: every pass has '{field}'; call it '{field}_'")
-            if "ClassVar" not in str(annotation) and not field.startswith("_"):
-                options[field] = Option(field, annotation, scope, getattr(cls, field, REQUIRED))
+            options[field] = Option(field, annotation, scope, getattr(cls, field, REQUIRED))
         cls.options, cls.name = options, name or cls.__name__
         if name:
             registry.enter(_passes, name, cls, cls.__module__)
@@ -130,12 +131,12 @@ def register_pass(first: Any, body: Any = None, /) -> Any:
     name = first if isinstance(first, str) else ""
 
     def register(body: _Body) -> _Body:
-        if isinstance(body, Patterns) and not name:
-            raise TypeError('a set of patterns needs a name: register_pass("name", patterns)')
         cls = pass_class(body, name)
         registry.enter(_passes, cls.name, cls, module)
         return body
 
+    if isinstance(first, Patterns):
+        raise TypeError('a set of patterns needs a name: register_pass("name", patterns)')
     body = body if name else first
     return register if body is None else register(body)
 

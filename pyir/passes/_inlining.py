@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from pyir.dialects.builtin import CallLike, FunctionLike
 from pyir.ir import (
     Block,
@@ -16,11 +14,11 @@ from pyir.ir import (
     SingleBlock,
     Terminator,
     UnregisteredOp,
-    Value,
     unheard,
 )
 from pyir.ir.blocks import nested_ops
 from pyir.ir.verifier import verify_alone
+from pyir.rewrite import Rewriter
 
 
 def can_inline(call: CallLike, callee: FunctionLike) -> bool:
@@ -67,38 +65,32 @@ def _stays_valid(call: CallLike, body: Region) -> bool:
 
 
 def inline_call(call: CallLike, body: Region) -> list[Operation]:
-    """Moves the blocks of `body` to where `call` is, erases that, and returns the ops moved."""
+    """Moves the blocks of `body` to where `call` is, erases that, and returns the new ops."""
     caller = call.location
     ops = list(body.walk())
     blocks = [block for op in ops for region in op.regions for block in region.blocks]
     arguments = [argument for block in (*body.blocks, *blocks) for argument in block.arguments]
     for moved in (*ops, *arguments):
         moved.set_location(CallSiteLoc(moved.location, caller))
-    splice = _splice_block if body.has_one_block else _splice_blocks
-    call.replace_with(splice(call, body))
+    if body.has_one_block:
+        call.replace_with(Rewriter.before(call).inline(body.entry, call.call_arguments))
+    else:
+        ops += _splice_blocks(call, body)
     return [op for op in ops if not op.is_erased]
 
 
-def _splice_block(call: CallLike, body: Region) -> Sequence[Value]:
-    assert call.block
-    end = body.entry.terminator
-    call.block.splice(body.entry, call.call_arguments, before=call)
-    returned = end.operands
-    end.erase()
-    return returned
-
-
-def _splice_blocks(call: CallLike, body: Region) -> Sequence[Value]:
+def _splice_blocks(call: CallLike, body: Region) -> list[Operation]:
+    """Splits the block of `call` around `body`. Its returns become the branches returned."""
     assert call.block and call.region
     head, region = call.block, call.region
     tail = head.split_before(call)
     for type in call.result_types:
         tail.add_argument(type).copy_location(call)
-    for end in _returns(body):
-        branch = end.as_branch(tail)
-        assert branch
+    branches = {end: branch for end in _returns(body) if (branch := end.as_branch(tail))}
+    for end, branch in branches.items():
         end.replace_with(branch)
     for block in body.blocks[1:]:
         region.insert(block, before=tail)
     head.splice(body.entry, call.call_arguments)
-    return tail.arguments
+    call.replace_with(tail.arguments)
+    return list(branches.values())

@@ -55,7 +55,7 @@ def _items(text: str) -> list[str]:
 def _choices(hint: Any) -> dict[str, object]:
     if get_origin(hint) is Literal:
         return {str(value): value for value in get_args(hint)}
-    members: Sequence[Enum] = hint if isinstance(hint, type(Enum)) else ()
+    members: Any = hint if isinstance(hint, type(Enum)) else ()
     return {_spell(member): member for member in members}
 
 

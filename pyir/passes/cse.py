@@ -17,7 +17,6 @@ from pyir.ir import (
     RecursiveEffects,
     Region,
     Terminator,
-    UnknownLoc,
     UnregisteredOp,
     all_effects,
     is_dead,
@@ -54,10 +53,13 @@ class _Shape(Enum):
 class _Shapes(dict[type[Operation], _Shape]):
     def __missing__(self, cls: type[Operation]) -> _Shape:
         plain = cls.effects is NoMemoryEffect.effects and not cls.schema.regions
-        if not plain or issubclass(cls, Terminator) or not issubclass(cls, Op):
+        single, commutes = issubclass(cls, Op), issubclass(cls, Commutative)
+        if not (plain and single) or issubclass(cls, Terminator):
             return self.setdefault(cls, _Shape.OTHER)
-        commutes = issubclass(cls, Commutative)
         return self.setdefault(cls, _Shape.PLAIN_COMMUTATIVE if commutes else _Shape.PLAIN)
+
+
+_shapes = _Shapes()
 
 
 def _unordered(operands: Sequence[Hashable]) -> Hashable:
@@ -79,8 +81,7 @@ def _computation(op: Operation) -> Hashable:
     parts: list[Hashable] = [(types_of(block.arguments), len(block.ops)) for block in blocks]
     for each in ops:
         used = tuple([numbers.get(one, one) for one in (*each.operands, *each.successors)])
-        parts += each.fingerprint(), _unordered(used) if isinstance(each, Commutative) else used
-        parts += [len(region.blocks) for region in each.regions]
+        parts += each.fingerprint(), used, *(len(region.blocks) for region in each.regions)
     return tuple(parts)
 
 
@@ -93,7 +94,6 @@ class _Search:
     def __init__(self) -> None:
         self.redundant: list[Operation] = []
         """Erased last, so that the ops around them are judged as they were written."""
-        self.shapes = _Shapes()
 
     def region(self, region: Region, known: _Known) -> None:
         outer = len(known)
@@ -110,7 +110,7 @@ class _Search:
         _forget_since(known, outer)
 
     def _block(self, block: Block, known: _Known, is_graph: bool) -> None:
-        shapes, other, ordered = self.shapes, _Shape.OTHER, _Shape.PLAIN
+        shapes, other, ordered = _shapes, _Shape.OTHER, _Shape.PLAIN
         reads: _Known = {}
         for op in block.ops:
             shape = shapes[op.__class__]
@@ -157,5 +157,5 @@ class _Search:
                 old.replace_uses_with(new, lambda user: _computation(user) not in fixed)
         if fixed is None or not any(result.users for result in op.results):
             self.redundant.append(op)
-        if isinstance(first.location, UnknownLoc):
+        if first.has_unknown_location:
             first.copy_location(op)

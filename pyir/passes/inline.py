@@ -56,45 +56,48 @@ class Inliner(Pass, name="inline"):
         self, component: list[FunctionLike], graph: CallGraph, dead: dict[FunctionLike, None]
     ) -> bool:
         dead.update((each, None) for each in component if graph.uses_of(each) == 0)
+        callers = [each for each in component if each not in dead]
         # With each call go its caller, and the functions whose inlining brought it there.
         calls: list[tuple[CallLike, FunctionLike, frozenset[FunctionLike]]] = [
             (call, caller, frozenset())
-            for caller in component
-            if caller not in dead
-            for call in _calls_among(scope_of(caller))
+            for caller in callers
+            for call in self._calls_among(scope_of(caller))
         ]
+        sizes = {each: _size(each) for each in callers} if self.inlining_threshold > 0 else {}
         changed = False
         for call, caller, history in calls:
             callee = None if caller in dead else defined_callee(call)
-            if callee is None or callee in history or not self._suits(call, caller, callee, graph):
+            if callee is None or callee in history or not _is_safe(caller, callee, graph):
+                continue
+            if sizes and 100 * _size(callee) // sizes[caller] > self.inlining_threshold:
+                continue
+            if not can_inline(call, callee):
                 continue
             is_last_use = graph.uses_of(callee) == 1
             graph.count([call], caller, -1)
-            moved = inline_call(call, callee.body if is_last_use else callee.body.clone())
-            graph.count(moved, caller)
+            added = inline_call(call, callee.body if is_last_use else callee.body.clone())
+            graph.count(added, caller)
+            if sizes:
+                sizes[caller] += len(added) - 1
             if is_last_use:
                 graph.forget(callee)
                 dead[callee] = None
-            calls += [(inner, caller, history | {callee}) for inner in _calls_among(moved)]
+            calls += [(inner, caller, history | {callee}) for inner in self._calls_among(added)]
             changed = True
         return changed
 
-    def _suits(
-        self, call: CallLike, caller: FunctionLike, callee: FunctionLike, graph: CallGraph
-    ) -> bool:
-        onward = graph.callees.get(callee)
-        if onward is None or callee is caller or callee in onward or caller in onward:
-            return False
-        if callee.parent is not caller.parent:  # Its symbols would mean something else here.
-            return False
-        limit = self.inlining_threshold
-        if limit == 0 or (limit > 0 and 100 * _size(callee) // _size(caller) > limit):
-            return False
-        return can_inline(call, callee)
+    def _calls_among(self, ops: list[Operation]) -> list[CallLike]:
+        """Last first, so that splitting a block moves few ops, unless order decides what fits."""
+        calls = [op for op in ops if isinstance(op, CallLike) and self.inlining_threshold]
+        return calls if self.inlining_threshold > 0 else calls[::-1]
 
 
-def _calls_among(ops: list[Operation]) -> list[CallLike]:
-    return [op for op in ops if isinstance(op, CallLike)]
+def _is_safe(caller: FunctionLike, callee: FunctionLike, graph: CallGraph) -> bool:
+    """Not if the callee recurses at once, or if its symbols mean something else in the caller."""
+    onward = graph.callees.get(callee)
+    if onward is None or callee is caller or callee in onward or caller in onward:
+        return False
+    return callee.parent is caller.parent
 
 
 def _size(function: FunctionLike) -> int:
