@@ -20,6 +20,7 @@ Indices: TypeAlias = Sequence[Value[IndexType]]
 
 _PLACEHOLDER = -(2**63)
 """What MLIR stores where an entry is a value."""
+_REMEMBERED = 4096
 
 
 class _StaticCodec(ListCodec):
@@ -86,11 +87,26 @@ class MixedList(Directive):
     def __init__(self, brackets: str = "[]", *, typed: bool = False, scalable: bool = False):
         self.open, self.close = brackets
         self.typed, self.scalable = typed, scalable
+        self._known: dict[str, tuple[Any, ...]] = {}
 
     def is_next(self, parser: Parser) -> bool:
         return parser.peek(self.open)
 
     def parse(self, parser: Parser) -> tuple[Any, ...]:
+        """Lists repeat throughout real files, so each distinct text is read once."""
+        end = parser.text.find(self.close, parser.pos) + 1
+        text = parser.text[parser.pos : end]
+        if found := self._known.get(text):
+            parser.pos = end
+            return found
+        found = self._read(parser)
+        if parser.pos == end and not self.typed:  # A type alias means something else in each file.
+            if len(self._known) > _REMEMBERED:
+                self._known.clear()
+            self._known[text] = found
+        return found
+
+    def _read(self, parser: Parser) -> tuple[Any, ...]:
         names: list[str] = []
         types: list[Type] = []
         flags: list[bool] = []
@@ -110,7 +126,7 @@ class MixedList(Directive):
             return number
 
         static = tuple(parser.delimited(self.open, self.close, entry))
-        return names, static, *[tuple(types)] * self.typed, *[tuple(flags)] * self.scalable
+        return tuple(names), static, *[tuple(types)] * self.typed, *[tuple(flags)] * self.scalable
 
     def spell(
         self, printer: Printer, values: Sequence[Value], static: Sequence[int | None], *rest: Any

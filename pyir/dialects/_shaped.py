@@ -20,12 +20,11 @@ from pyir.dialects._indexing import (
 from pyir.dialects.builtin import DYNAMIC, IndexType, ListCodec, NumberCodec, ShapedType, i64
 from pyir.ir import NoMemoryEffect, Op, Operation, Value, VerifyError, field, require
 
-__all__ = ["MixedList"]  # For the formats below.
-
+IndexList = MixedList()
 Groups: TypeAlias = Sequence[Sequence[int]]
 WINDOW_FORMAT = """
-    `` custom<MixedList>($offsets, $static_offsets) custom<MixedList>($sizes, $static_sizes)
-    custom<MixedList>($strides, $static_strides) attr-dict `:` type($source)
+    `` custom<IndexList>($offsets, $static_offsets) custom<IndexList>($sizes, $static_sizes)
+    custom<IndexList>($strides, $static_strides) attr-dict `:` type($source)
 """
 
 
@@ -203,7 +202,7 @@ class Expand(Reassociation):
     static_sizes: StaticIndices = field(name="static_output_shape")
 
     assembly_format = """
-        $src $reassociation `output_shape` custom<MixedList>($output_shape, $static_output_shape)
+        $src $reassociation `output_shape` custom<IndexList>($output_shape, $static_output_shape)
         attr-dict `:` type($src) `into` type($result)
     """
 

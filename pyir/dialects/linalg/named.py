@@ -266,10 +266,8 @@ class _MatrixProduct(Contraction):
 
     def check_types(self) -> None:
         require(len(self.indexing_maps) == 3, "needs 3 indexing maps")
-        require(
-            all(map.is_projected_permutation for map in self.indexing_maps),
-            "needs each subscript to be another loop",
-        )
+        are_plain = all(map.is_projected_permutation for map in self.indexing_maps)
+        require(are_plain, "needs indexing maps whose subscripts are distinct loops")
         for given, usual in zip(self.indexing_maps[:2], self.default_maps):
             subscripts, summed = given.results, AffineMap.identity(usual.dim_count).results[-1]
             require({*subscripts} <= {*usual.results}, "has an input that uses the wrong loops")

@@ -17,7 +17,6 @@ from pyir.dialects.builtin import (
     BaseTensorType,
     IndexType,
     MemRefType,
-    ShapedType,
     TensorType,
     enum_syntax,
     index,
@@ -39,7 +38,7 @@ from pyir.ir import (
     types_of,
 )
 
-_CONTAINERS: tuple[type[ShapedType], ...] = MemRefType, TensorType
+_CONTAINERS = MemRefType, TensorType
 
 
 @enum_syntax("linalg.iterator_type")
@@ -48,13 +47,13 @@ class IteratorType(Enum):
     REDUCTION = auto()
 
 
-def scalar_type(type: Type) -> Type:
+def scalar_type(type: Any) -> Type:
     """What the body sees of an operand. A vector counts as a scalar."""
-    return type.element_type if isinstance(type, _CONTAINERS) else type
+    return type.element_type if type.__class__ in _CONTAINERS else type
 
 
-def shape_seen(type: Type) -> Sequence[int]:
-    return type.shape if isinstance(type, _CONTAINERS) else ()
+def shape_seen(type: Any) -> Sequence[int]:
+    return type.shape if type.__class__ in _CONTAINERS else ()
 
 
 def size_of(value: Value[Any], position: int) -> Mixed:
@@ -203,7 +202,7 @@ def _check_structure(
 ) -> None:
     are_containers = all(isinstance(each, _CONTAINERS) for each in types[input_count:])
     require(are_containers, "needs outputs that are ranked tensors or memrefs")
-    kinds = {kind for kind in map(type, types) if issubclass(kind, BaseMemRefType | BaseTensorType)}
+    kinds = {type(each) for each in types if isa(each, BaseMemRefType | BaseTensorType)}
     is_pure = kinds in ({MemRefType}, {TensorType})
     require(is_pure or not types, "needs either ranked tensors or ranked memrefs, and not both")
     require(len(maps) == len(types), f"needs {len(types)} indexing maps, one for each operand")

@@ -240,8 +240,10 @@ class DmaStartOp(Operation, name="memref.dma_start"):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        source, _, target, _ = (_subscripted(parser), parser.expect(","),
-                                _subscripted(parser), parser.expect(","))  # fmt: skip
+        source = _subscripted(parser)
+        parser.expect(",")
+        target = _subscripted(parser)
+        parser.expect(",")
         count = parser.operand()
         parser.expect(",")
         tag = _subscripted(parser)

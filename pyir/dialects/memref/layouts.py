@@ -37,7 +37,7 @@ def layout_of(type: MemRefType) -> tuple[Sequence[int | None], int | None]:
 
 def symbol_count(type: MemRefType) -> int:
     map = _layout_map(type)
-    return map.symbol_count if isinstance(map, AffineMap) and not map.is_identity else 0
+    return map.symbol_count if isinstance(map, AffineMap) else 0
 
 
 def strided(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pyir.dialects._indexing import Indices, Mixed, MixedList, shape_of, sizes_of, split_mixed
+from pyir.dialects._indexing import Indices, Mixed, shape_of, sizes_of, split_mixed
 from pyir.dialects._shaped import (
     WINDOW_FORMAT,
     Collapse,
@@ -67,7 +67,6 @@ if TYPE_CHECKING:
     from pyir.parser import Parser
     from pyir.printer import Printer
 
-_ = MixedList  # Formats find their directives by name.
 MemRefT = TypeVar("MemRefT", bound=MemRefType, covariant=True, default=MemRefType)
 _CONVERSION = "$source attr-dict `:` type($source) `to` type($result)"
 
@@ -195,9 +194,9 @@ class ReinterpretCastOp(Op[MemRefType], Window, Pure, name="memref.reinterpret_c
     type: StridedMemRef
 
     assembly_format = """
-        $source `to` `offset` `` `:` custom<MixedList>($offsets, $static_offsets)
-        `` `,` `sizes` `` `:` custom<MixedList>($sizes, $static_sizes)
-        `` `,` `strides` `` `:` custom<MixedList>($strides, $static_strides)
+        $source `to` `offset` `` `:` custom<IndexList>($offsets, $static_offsets)
+        `` `,` `sizes` `` `:` custom<IndexList>($sizes, $static_sizes)
+        `` `,` `strides` `` `:` custom<IndexList>($strides, $static_strides)
         attr-dict `:` type($source) `to` type($result)
     """
     result_name = "reinterpret_cast"

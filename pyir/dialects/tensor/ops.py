@@ -57,7 +57,7 @@ from pyir.ir import (
     types_of,
 )
 
-_ = MixedList  # Formats find their directives by name.
+Amounts = MixedList()
 TensorT = TypeVar("TensorT", bound=TensorType, covariant=True, default=TensorType)
 NumberTensor: TypeAlias = BaseTensorType[IntegerType | FloatType]
 _CONVERSION = "$source attr-dict `:` type($source) `to` type($result)"
@@ -255,8 +255,8 @@ class PadOp(_Generating, Pure, name="tensor.pad"):
     nofold: Unit = False
 
     assembly_format = """
-        $source (`nofold` $nofold^)? `low` `` custom<MixedList>($low, $static_low)
-        `high` `` custom<MixedList>($high, $static_high)
+        $source (`nofold` $nofold^)? `low` `` custom<Amounts>($low, $static_low)
+        `high` `` custom<Amounts>($high, $static_high)
         $body attr-dict `:` type($source) `to` type($result)
     """
     result_name = "padded"

@@ -198,18 +198,19 @@ def _element(attribute: Any, at: Sequence[int]) -> Value | None:
 
 @folds
 def fold_extract(op: ExtractOp) -> Value | None:
-    source, shape = op.tensor, op.tensor.type.shape
-    maker, dense = source.producer, dense_of(source)
+    source, shape, dense = op.tensor, op.tensor.type.shape, dense_of(op.tensor)
     if dense and dense.is_splat:
         return _element(dense, ())
-    if isinstance(maker, InsertOp) and are_equal(maker.indices, op.indices):
-        return maker.scalar
     at = [n for n in map(constant_of, op.indices) if n is not None]
-    if len(at) < len(shape) or not all(0 <= n < size for n, size in zip(at, shape)):
+    if len(at) < len(shape):
         return None
-    if isa(maker, FromElementsOp):
-        return maker.elements[sum(n * prod(shape[i + 1 :]) for i, n in enumerate(at))]
-    if isa(maker, Const) and isa(sparse := maker.attribute, SparseElementsAttr):
+    if isa(source, InsertOp) and are_equal(source.indices, at):
+        return source.scalar
+    if not all(0 <= n < size for n, size in zip(at, shape)):
+        return None
+    if isa(source, FromElementsOp):
+        return source.elements[sum(n * prod(shape[i + 1 :]) for i, n in enumerate(at))]
+    if isa(source, Const) and isa(sparse := source.attribute, SparseElementsAttr):
         dense = sparse.to_dense()
     return _element(dense, at) if dense else None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
-from pyir.dialects._indexing import Mixed, MixedList, shape_of, split_mixed
+from pyir.dialects._indexing import Mixed, shape_of, split_mixed
 from pyir.dialects._shaped import (
     WINDOW_FORMAT,
     Collapse,
@@ -25,8 +25,6 @@ from pyir.dialects.builtin import BaseTensorType, Signless, TensorType
 from pyir.ir import INFERRED, HasParent, Op, Pure, Value, VerifyError, field, require
 
 from .ops import TensorT
-
-_ = MixedList  # Formats find their directives by name.
 
 
 def _dropped(window: Window, part: TensorType) -> list[int]:
