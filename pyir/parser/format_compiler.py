@@ -15,6 +15,8 @@ from typing import TYPE_CHECKING, Any
 
 from pyir.ir import Block, NoTerminator, Operation, SingleBlock, VerifyError, ensure_terminator
 from pyir.ir.codegen import Code
+from pyir.ir.constraints import class_of, is_union, split_annotated
+from pyir.ir.declarations import fields_of
 from pyir.ir.methods import store_inputs, store_results
 from pyir.ir.schema import Arity, Field, Kind
 
@@ -64,6 +66,12 @@ def _variable(element: Element) -> str:
 def _assigned(elements: Sequence[Element]) -> list[str]:
     parts = (part for element in elements for part in element.descendants())
     return [_variable(part) for part in parts if isinstance(part, (Variable, TypeOf, AttrDict))]
+
+
+def _is_one_class(hint: Any) -> bool:
+    """MLIR refuses another kind of type as it reads it; it leaves unions to the verifier."""
+    hint = split_annotated(getattr(hint, "__bound__", hint))[0]
+    return not is_union(hint) and bool(class_of(hint).mnemonic or fields_of(class_of(hint)))
 
 
 def _pattern(element: Element) -> str | None:
@@ -205,6 +213,8 @@ class _Compiler:
                 code.add(f"{target} = {_READERS[field.kind][field.arity]}")
             case Variable(codec=codec):
                 code.add(f"{target} = {code.refer(codec)}.parse(p)")
+            case TypeOf(field=Field(arity=Arity.ONE, hint=hint)) if _is_one_class(hint):
+                code.add(f"{target} = p.type_of_kind({code.refer(class_of(hint))})")
             case TypeOf(field=field):
                 code.add(f"{target} = {_READERS[Kind.RESULT][field.arity]}")
             case FunctionalType(inputs=inputs, results=results):

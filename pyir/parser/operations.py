@@ -72,11 +72,14 @@ class Parser(ValueParser):
     def types(self) -> list[Type]:
         return self.comma_separated(self.type)
 
+    def type_of_kind(self, kind: type[_T]) -> _T:
+        at, found = self.offset(), self.type()
+        if not isinstance(found, kind):
+            raise self.error(f"invalid kind of type: expected {kind.__name__}, not '{found}'", at)
+        return found
+
     def function_type(self) -> FunctionType:
-        at, type = self.offset(), self.type()
-        if not isinstance(type, FunctionType):
-            raise self.error("expected function type", at)
-        return type
+        return self.type_of_kind(FunctionType)
 
     def arrow_types(self) -> list[Type]:
         """Reads `-> type` or `-> (types)` if it comes next."""
@@ -126,6 +129,10 @@ class Parser(ValueParser):
                 raise self.error("invalid block name in region with named arguments")
         elif arguments or not self.peek("}"):
             entry = region.append(Block())
+            for argument in arguments if self._awaited else ():
+                if argument.name_hint in self._awaited:
+                    message = f"region entry argument '{argument.name_hint}' is already in use"
+                    raise self.error(message, argument._offset)
             if arguments:
                 self._adopt_arguments(entry, arguments)
             self._operations(entry)
@@ -160,7 +167,7 @@ class Parser(ValueParser):
             elif self.peek("{-#"):
                 self.file_metadata()
             elif self.offset() < len(self.text):
-                raise self.error("expected an operation")
+                raise self.missing("expected an operation")
             else:
                 self._finish_names()
                 self.source.external_resources = self.external_resources
