@@ -77,7 +77,7 @@ def test_trying_a_rewrite_leaves_no_stray_uses():
         ("linalg.copy ins(%v : memref<4xf32>) outs(%w : memref<5xf32>)", "whose size is 5"),
         ("linalg.copy ins(%t : tensor<4xf32>) outs(%v : memref<4xf32>)", "not both"),
         ("linalg.copy ins(%t : tensor<4xf32>) outs(%t : tensor<4xf32>)", "result type"),
-        ("linalg.dot ins(%v : memref<4xf32>) outs(%v : memref<4xf32>)", "needs 2 inputs"),
+        ("linalg.dot ins(%v : memref<4xf32>) outs(%v : memref<4xf32>)", "needs 2 `ins`"),
         (
             "linalg.transpose ins(%v : memref<4xf32>) outs(%v : memref<4xf32>) permutation = [1]",
             "permut",

@@ -17,6 +17,7 @@ from pyir.ir import (
     Operation,
     Region,
     Value,
+    VerifyError,
     is_effect_free,
     require,
 )
@@ -63,7 +64,7 @@ class NamedOp(Structured):
 
     def check_counts(self) -> None:
         counts = len(self.inputs), len(self.outputs)
-        require(counts == (self.input_count, 1), f"needs {self.input_count} inputs and 1 output")
+        require(counts == (self.input_count, 1), f"needs {self.input_count} `ins` and 1 `outs`")
 
     def check_types(self) -> None:
         self.check_counts()
@@ -81,7 +82,11 @@ class NamedOp(Structured):
         attributes, inputs, outputs = parse_operands(parser)
         attributes = merged(attributes, parser.attr_dict())
         given |= {"inputs": inputs, "outputs": outputs, "result_types": parser.arrow_types()}
-        return parser.build(cls, attributes, **given).with_body()
+        op = parser.build(cls, attributes, **given)
+        try:
+            return op.with_body()
+        except VerifyError as error:  # As in MLIR, it is placed where the body would stand.
+            raise parser.error(f"'{cls.name}' op {error.message}") from None
 
     def spell(self, printer: Printer) -> str:
         entries = printer.dictionary_entries(self, ("indexing_maps",))
@@ -130,7 +135,8 @@ class _Rearranging(NamedOp):
         attributes, given["inputs"], given["outputs"] = parse_operands(parser)
         given[cls.listed] = parse_list(parser, cls.listed)
         attributes = merged(attributes, parser.attr_dict())
-        return parser.build(cls, attributes, **given).with_body()
+        op = parser.build(cls, attributes, **given)
+        return op.with_body() if len(op.inputs) == len(op.outputs) == 1 else op
 
     def spell(self, printer: Printer) -> str:
         others = printer.attr_dict(self, (self.listed,))

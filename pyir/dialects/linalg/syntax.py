@@ -31,10 +31,12 @@ def _parse_group(parser: Parser, keyword: str) -> Sequence[Value]:
     if not parser.accept(keyword):
         return ()
     parser.expect("(")
-    names = parser.operands()
+    at, names = parser.offset(), parser.operands()
     parser.expect(":")
     types = parser.types()
     parser.expect(")")
+    if len(names) != len(types):
+        raise parser.error(f"'{keyword}' has {len(names)} operands but {len(types)} types", at)
     return parser.resolve_all(names, types)
 
 
