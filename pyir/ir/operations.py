@@ -19,7 +19,7 @@ from .attributes import Attribute, Type
 from .blocks import Block, Region, nested_ops
 from .declarations import EMPTY, Declared, field, fields_of, result
 from .diagnostics import Severity, VerifyError, emit
-from .effects import Effect, EffectKind
+from .effects import Effect
 from .listeners import listeners
 from .methods import DERIVED_MEMBERS, make_concrete
 from .origins import Located
@@ -146,14 +146,9 @@ class Operation(Located, metaclass=Declared):
 
     def effects(self) -> Sequence[Effect] | None:
         """What this does to memory, apart from its regions; None if that is unknown."""
-        marked = [
-            (kind, field)
-            for field in self.schema.fields
-            for kind in field.extras
-            if isinstance(kind, EffectKind)
-        ]
-        found = [Effect(kind, value) for kind, field in marked for value in field.members(self)]
-        return found if marked else None
+        if not (marked := self.schema.effects):
+            return None
+        return [Effect(kind, value) for kind, field in marked for value in field.members(self)]
 
     def is_speculatable(self) -> bool:
         """Whether running this where it would not have run can neither trap nor hang."""

@@ -21,6 +21,7 @@ from .constraints import (
 )
 from .declarations import REQUIRED, UNNAMED_RESULTS, FieldOptions, fields_of
 from .diagnostics import VerifyError
+from .effects import EffectKind
 from .values import Value
 
 
@@ -182,6 +183,12 @@ class Schema:
         self.successors = self.of_kind(Kind.SUCCESSOR)
         self.by_name = {f.mlir_name: f for f in self.fields} | {f.name: f for f in self.fields}
         self.stored_names = {field.mlir_name: field for field in self.properties}
+        self.effects = [
+            (kind, field)
+            for field in self.fields
+            for kind in field.extras
+            if isinstance(kind, EffectKind)
+        ]
         self.infers = hasattr(cls, "infer_type") or hasattr(cls, "infer_types")
 
     def _add_result(self, name: str, mlir_name: str, annotation: Any) -> Field:

@@ -126,13 +126,18 @@ def is_effect_free(op: Operation) -> bool:
 
 def is_removable(op: Operation) -> bool:
     """Whether nothing but its results shows that `op` ran."""
+    return obstacle_to_removal(op) is None
+
+
+def obstacle_to_removal(op: Operation) -> Operation | None:
+    """`op` itself or an op within it, whose running would be missed."""
     if isinstance(op, Terminator) or hasattr(op, "sym_name"):
-        return False
+        return op
     for each in _with_inner(op) if op.regions else (op,):
         effects = each.effects()
         if effects is None or (effects and not _are_unobservable(effects, each)):
-            return False
-    return True
+            return each
+    return None
 
 
 def _are_unobservable(effects: Sequence[Effect], op: Operation) -> bool:

@@ -13,16 +13,33 @@ from pyir.ir import (
     PartlyDeclared,
     UnknownLoc,
     Value,
-    is_dead,
     types_of,
 )
+from pyir.ir.traits import obstacle_to_removal
 
 from .patterns import folds
 
 
-def erase_dead_op(op: Operation) -> None:
-    if is_dead(op):
-        op.erase()
+class DeadOps:
+    """Remembers what keeps each op with regions, so that a change inside needs no new search."""
+
+    def __init__(self) -> None:
+        self.obstacles: dict[Operation, Operation] = {}
+
+    def erase_dead_op(self, op: Operation) -> None:
+        for value in op.results:
+            if value.users:
+                return
+        if op.regions and (known := self.obstacles.get(op)) and not known.is_erased:
+            return
+        obstacle = obstacle_to_removal(op)
+        if obstacle is None:
+            op.erase()
+        elif obstacle is not op:
+            for holder in obstacle.ancestors():
+                self.obstacles[holder] = obstacle
+                if holder is op:
+                    break
 
 
 @folds

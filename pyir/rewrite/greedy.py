@@ -20,12 +20,13 @@ from pyir.ir.limits import large_work
 from pyir.ir.listeners import listeners
 from pyir.ir.verifier import locate
 
-from .folding import ConstantPool, erase_dead_op
+from .folding import ConstantPool, DeadOps
 from .patterns import Pattern, Patterns, Replacement, folds
 from .regions import erase_dead_values, erase_unreachable_blocks
 
 _REWRITES_PER_OP, _SPARE_REWRITES = 50, 10_000
-_ERASE_DEAD, _ERASE_UNREACHABLE = [Pattern(erase_dead_op)], [Pattern(erase_unreachable_blocks)]
+_NEAR_LEVELS = 8
+_ERASE_UNREACHABLE = [Pattern(erase_unreachable_blocks)]
 REGION_SIMPLIFICATIONS = Patterns(erase_unreachable_blocks, erase_dead_values)
 
 
@@ -90,11 +91,13 @@ class _Driver(Listener):
         self.by_class: dict[type, list[Pattern]] = {}
         self.worklist: dict[Operation, None] = {}
         self.holders: dict[Block, Sequence[Operation]] = {}
-        """For a block within the root, the ops around it that a change in it may affect."""
+        """For a block within the root, the nearest ops around it, which a change in it may affect."""
         self.touched: list[Operation | Block] = []
         self.blame: dict[Operation | Block, Pattern] = {}
         self.recent: deque[Pattern] = deque(maxlen=200)
         self.count = 0
+        self.dead_ops = DeadOps()
+        self.erase_dead = Pattern(self.dead_ops.erase_dead_op)
 
     def sweep(
         self, fold: bool, top_down: bool, region_patterns: Patterns | None, quota: int | None
@@ -110,6 +113,7 @@ class _Driver(Listener):
             for op in [op for op in ops if isinstance(op, Const) and op.block]:
                 self._try(unique, op)
         before = self.count
+        self.dead_ops.obstacles.clear()  # Some may have moved away.
         worklist = self.worklist = dict.fromkeys(reversed(ops) if top_down else ops)
         by_class, attempt = self.by_class, self._try
         while worklist and quota != 0:
@@ -117,7 +121,7 @@ class _Driver(Listener):
             if op.block is not None:
                 cls = op.__class__
                 if (patterns := by_class.get(cls)) is None:
-                    basic = [*_ERASE_DEAD, *(folds.for_class(cls) if fold else ())]
+                    basic = [self.erase_dead, *(folds.for_class(cls) if fold else ())]
                     patterns = by_class[cls] = basic + self.patterns.for_class(cls)
                 applied = attempt(patterns, op)
                 if quota and applied in self.patterns.for_class(cls):
@@ -158,7 +162,7 @@ class _Driver(Listener):
         for observer in self.observers:
             observer.rewritten(pattern)
         if self.limit is not None and self.count > self.limit:
-            busy = [p for p in Counter(self.recent) if p.function is not erase_dead_op]
+            busy = [p for p in Counter(self.recent) if p is not self.erase_dead]
             names = " and ".join(map(str, busy))
             raise op.error(f"is still being rewritten after {self.limit} rewrites, by {names}")
 
@@ -170,7 +174,7 @@ class _Driver(Listener):
             blocks = [block for region in op.regions for block in region.blocks]
             near = (op, *(v.owner for v in op.operands), op.block, *op.successors, *blocks)
             culprits = [self.blame[each] for each in near if each in self.blame] or self.recent
-            real = [each for each in culprits if each.function is not erase_dead_op] or culprits
+            real = [each for each in culprits if each is not self.erase_dead] or culprits
             raise error.with_note(f"{real[0]} left the IR invalid") from None
 
     def _enqueue(self, op: Operation) -> None:
@@ -178,16 +182,22 @@ class _Driver(Listener):
         if block is None:
             return
         holders = self.holders.get(block)
-        if holders is None:
-            around = list(op.ancestors())
-            if self.root not in around:
-                return
-            inside = around[: around.index(self.root)]
-            holders = [each for each in inside if not isinstance(each, IsolatedFromAbove)]
-            self.holders[block] = holders
-        self.worklist.setdefault(op)
-        for holder in holders:
-            self.worklist.setdefault(holder)
+        if holders is not None or (holders := self._find_holders(block)) is not None:
+            self.worklist.setdefault(op)
+            for holder in holders:
+                self.worklist.setdefault(holder)
+
+    def _find_holders(self, block: Block | None) -> Sequence[Operation] | None:
+        """None for a block outside the root."""
+        if block is None or block in self.holders:
+            return block and self.holders[block]
+        parent = block.parent
+        if parent is self.root:
+            return self.holders.setdefault(block, ())
+        if parent is None or (outer := self._find_holders(parent.block)) is None:
+            return None
+        is_affected = not isinstance(parent, IsolatedFromAbove)
+        return self.holders.setdefault(block, (parent, *outer)[:_NEAR_LEVELS] * is_affected)
 
     def inserted(self, op: Operation) -> None:
         for each in nested_ops([op], True) if op.regions else (op,):
