@@ -47,7 +47,8 @@ def with_xdsl(text):
     context = Context()
     for dialect in (builtin.Builtin, func.Func, irdl.IRDL):
         context.load_dialect(dialect)
-    definitions = Parser(context, CMATH.read_text()).parse_module()
+    local = CMATH.read_text().replace("@cmath::", "")  # xDSL looks symbols up within the dialect.
+    definitions = Parser(context, local).parse_module()
     context.load_dialect(make_dialect(definitions.body.block.first_op))
     module = Parser(context, text).parse_module()
     module.verify()

@@ -369,16 +369,19 @@ def test_tablegen_constraints_are_enforced():
 
 
 @needs_mlir
-def test_tablegen_ops_may_have_successors_and_lists_of_regions():
-    text = """func.func @f(%i: index, %p: i1) {
+def test_tablegen_ops_may_have_what_irdl_cannot_declare():
+    text = """func.func @f(%i: index, %p: i1, %m: memref<2xi1>) {
+        %r:4 = memref.extract_strided_metadata %m : memref<2xi1> -> memref<i1>, index, index, index
         scf.index_switch %i case 1 { scf.yield } case 2 { scf.yield } default { scf.yield }
         cf.cond_br %p, ^a(%i, %p : index, i1), ^b
       ^a(%0: index, %1: i1): cf.br ^b
       ^b: return
     }"""
     generic = mlir_opt(text, "--mlir-print-op-generic").stdout
-    files = ("scf", "SCF/IR/SCFOps.td"), ("cf", "ControlFlow/IR/ControlFlowOps.td")
-    with loaded(from_tablegen(*files[0])), loaded(from_tablegen(*files[1])):
+    with registry.temporary_definitions(), handling_diagnostics(print):
+        for dialect, title in (("scf", "SCF"), ("cf", "ControlFlow"), ("memref", "MemRef")):
+            irdl = from_tablegen(dialect, f"{title}/IR/{title}Ops.td")
+            load_dialects(pyir.parse(irdl, verify=False))
         printed = pyir.print_op(pyir.parse(generic), pyir.PrintOptions(generic=True))
     assert printed == generic.strip()
 

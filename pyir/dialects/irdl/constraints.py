@@ -145,7 +145,9 @@ def is_subclass(cls: Class, base: Class) -> bool:
 
 
 def any_of(options: Iterable[Constraint]) -> Constraint:
-    return _simplified(case for option in options for case in option)
+    # Each option is simple already, so a long chain of unions need not be gone over again.
+    longest, *rest = sorted(options, key=len, reverse=True) or [Constraint()]
+    return _simplified((case for option in rest for case in option), longest)
 
 
 def all_of(parts: Iterable[Constraint]) -> Constraint:
@@ -202,8 +204,8 @@ def _joined(first: Case, second: Case) -> Case | None:
             return None
 
 
-def _simplified(cases: Iterable[Case]) -> Constraint:
-    kept: list[Case] = []
+def _simplified(cases: Iterable[Case], simple: Iterable[Case] = ()) -> Constraint:
+    kept = list(simple)
     for case in cases:
         if any(_covers(earlier, case) for earlier in kept):
             continue

@@ -5,7 +5,6 @@ from __future__ import annotations
 import typing
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, Flag
-from textwrap import fill
 from typing import Any, Literal, TypeAlias, get_args, get_origin
 
 from pyir.dialects.builtin import ModuleOp, codec_for
@@ -36,9 +35,11 @@ from .layout import WIDTH, snake_case, unused_name
 from .ops import Variadicity
 from .variables import Arguments, Blocks, Same
 
-_HELD_BY_MLIR_OPT = frozenset(
-    ["affine", "arith", "builtin", "cf", "func", "irdl", "linalg", "memref", "scf", "tensor"]
-)
+_HELD_BY_MLIR_OPT = {
+    "affine", "arith", "builtin", "cf", "func", "gpu", "irdl", "linalg", "memref", "ml_program",
+    "nvvm", "rocdl", "scf", "shape", "sparse_tensor", "spirv", "tensor", "tosa", "transform",
+    "vector", "xevm",
+}  # fmt: skip
 """mlir-opt aborts when an IRDL file defines one of these names."""
 
 _Handle: TypeAlias = Value[ops.AttributeType]
@@ -255,6 +256,8 @@ def _is_of_dialect(attribute: Attribute) -> bool:
 
 
 def _comment(loss: str, subjects: Iterable[str]) -> str:
+    from textwrap import fill
+
     text = " ".join(f"{loss}: {', '.join(subjects)}".split())
     return fill(text, WIDTH, initial_indent="// - ", subsequent_indent="//   ")
 

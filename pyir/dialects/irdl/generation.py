@@ -129,7 +129,7 @@ class _Module:
             sections[position] += self._check_method(unsaid)
         classes = [self._op_class(name, op) for name, op in zip(op_names, definitions.ops)]
         sections = [each for each in (*sections, scope.take_definitions(), *classes) if each]
-        names = ", ".join(dialect.sym_name for dialect in definitions.dialects)[:50]
+        names = ", ".join(dialect.sym_name for dialect in definitions.dialects)[:50] or "nothing"
         head = f'"""Generated from IRDL by pyir-irdl: {names}."""\n\n{scope.import_statements()}\n'
         gap = "\n\n" if sections and sections[0].startswith("class ") else "\n"
         return head + (gap + "\n\n\n".join(sections) + "\n" if sections else "")
@@ -264,6 +264,7 @@ class _Module:
                     hint = self._group(self._value("Result", constraint, variables), count)
                     marker = f" = {scope.imported('result')}()"
                     body.append(self._field(_field_name(name, taken), hint, tail=marker))
+        body += ["", "    equal_variadic_sizes = True"] * _has_equal_results(op)
         bases += map(scope.imported, _traits(op, variables))
         bases += [scope.generic("Generic", *unbound)] if unbound else []
         return _class_text(title, bases, op.name, body)
@@ -282,6 +283,14 @@ def _is_inferred(result: Member, op: OpDefinition, variables: Mapping[Test, str]
     return result.variadicity is Variadicity.SINGLE and (
         follows or _has_one_type(result.constraint)
     )
+
+
+def _has_equal_results(op: OpDefinition) -> bool:
+    """TableGen's groups of like results store no sizes, as a rule; its IRDL does not say."""
+    results = [each[1:] for each in op.results if each.variadicity is not Variadicity.SINGLE]
+    operands = [each for each in op.operands if each.variadicity is not Variadicity.SINGLE]
+    are_alike = len(results) > 1 and set(results) == {(results[0][0], Variadicity.VARIADIC)}
+    return op.from_tablegen and are_alike and len(operands) <= 1
 
 
 def _traits(op: OpDefinition, variables: Mapping[Test, str]) -> Iterator[str]:
