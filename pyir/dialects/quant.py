@@ -33,16 +33,19 @@ class UniformQuantizedType(Type, name="quant.uniform"):
     axis: int | None = None
     limits: Sequence[int] = ()
     """The least and greatest stored value; those of the storage type if left out."""
+    is_signless: bool = False
+    """Whether constants hold the unsigned values in signless integers: `u8` and not `ui8`."""
 
     @classmethod
     def normalize(cls, *fields: Any) -> tuple[Any, ...]:
-        storage, expressed, scales, zero_points, axis, limits = fields
+        storage, expressed, scales, zero_points, axis, limits, is_signless = fields
         if isinstance(storage, IntegerType):
             require(0 < storage.width <= MAX_STORAGE_WIDTH, "storage must have 1 to 32 bits")
-            storage = storage if storage.is_unsigned else IntegerType(storage.width)
+            is_signless = is_signless and storage.is_unsigned
             limits = limits or integer_range(storage)
         scales = [float(scale) for scale in scales]
-        return storage, expressed, scales, zero_points or [0] * len(scales), axis, limits
+        zero_points = zero_points or [0] * len(scales)
+        return storage, expressed, scales, zero_points, axis, limits, is_signless
 
     def check(self) -> None:
         least, greatest = integer_range(self.storage_type)
@@ -61,13 +64,18 @@ class UniformQuantizedType(Type, name="quant.uniform"):
     def is_per_axis(self) -> bool:
         return self.axis is not None
 
+    @property
+    def constant_type(self) -> IntegerType:
+        """The element type of the dense attribute that gives a constant of this type."""
+        return IntegerType(self.storage_type.width) if self.is_signless else self.storage_type
+
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         def parameters() -> tuple[float, int]:
             return NumberCodec(f64).parse(parser), parser.integer() if parser.accept(":") else 0
 
         parser.expect("<")
-        storage, limits = _storage_type(parser), ()
+        (storage, is_signless), limits = _storage_type(parser), ()
         if parser.accept("<"):
             least = parser.integer()
             parser.expect(":")
@@ -82,10 +90,18 @@ class UniformQuantizedType(Type, name="quant.uniform"):
         pairs = [parameters()] if axis is None else parser.delimited("{", "}", parameters)
         parser.expect(">")
         scales, zero_points = [scale for scale, _ in pairs], [zero for _, zero in pairs]
-        return cls(storage, expressed, scales, zero_points, axis=axis, limits=limits)
+        return cls(
+            storage,
+            expressed,
+            scales,
+            zero_points,
+            axis=axis,
+            limits=limits,
+            is_signless=is_signless,
+        )
 
     def spell(self, printer: Printer) -> str:
-        storage = f"{'u' if self.storage_type.is_unsigned else 'i'}{self.storage_type.width}"
+        storage = f"u{self.storage_type.width}" if self.is_signless else str(self.storage_type)
         if self.limits != integer_range(self.storage_type):
             storage += f"<{self.limits[0]}:{self.limits[1]}>"
         parameters = ",".join(
@@ -96,10 +112,11 @@ class UniformQuantizedType(Type, name="quant.uniform"):
         return f"<{storage}:{printer.type(self.expressed_type)}{tail}>"
 
 
-def _storage_type(parser: Parser) -> IntegerType:
+def _storage_type(parser: Parser) -> tuple[IntegerType, bool]:
+    """Reads `i8`, `si8`, `ui8` or `u8`, and says whether it was the last."""
     at, word = parser.offset(), parser.keyword()
     prefix = word.rstrip("0123456789")
     if prefix not in ("i", "si", "u", "ui") or not 0 < len(word) - len(prefix) <= 2:
         raise parser.error("expected a storage type, such as i8 or u8", at)
-    signedness = Signedness.UNSIGNED if prefix[0] == "u" else Signedness.SIGNLESS
-    return IntegerType(int(word.removeprefix(prefix)), signedness)
+    signedness = Signedness.UNSIGNED if prefix == "u" else Signedness(prefix)
+    return IntegerType(int(word.removeprefix(prefix)), signedness), prefix == "u"

@@ -14,7 +14,7 @@ from pyir.dialects.builtin import (
 )
 from pyir.dialects.stablehlo import TensorOp
 from pyir.dialects.stablehlo.base import SIGNATURE, PureIfStatic
-from pyir.dialects.stablehlo.shapes import require_one_element, sizes_agree
+from pyir.dialects.stablehlo.shapes import only_shapes_agree, require_one_element, sizes_agree
 from pyir.dialects.stablehlo.types import BoolTensor, TensorT
 from pyir.ir import KW_ONLY, Type, Value, field, types_of
 
@@ -33,7 +33,7 @@ def broadcast_type(
     if not (lhs.has_rank and rhs.has_rank):
         return unknown
     small, shape = sorted([list(lhs.shape), list(rhs.shape)], key=len)
-    if dimensions is None or len(small) == len(shape):
+    if dimensions is None:
         dimensions = range(len(shape) - len(small), len(shape))
     if len(dimensions) != len(small) or not all(0 <= axis < len(shape) for axis in dimensions):
         return unknown
@@ -148,6 +148,9 @@ class BroadcastSelectOp(TensorOp[AnyTensor], PureIfStatic, name="chlo.broadcast_
     on_false: Value[AnyTensor]
 
     assembly_format = "$pred `,` $on_true `,` $on_false" + SIGNATURE
+
+    def accepts_type(self, inferred: Type, actual: Type) -> bool:
+        return only_shapes_agree(inferred, actual)
 
     def infer_type(self) -> BaseTensorType:
         choices, element = types_of([self.on_true, self.on_false]), self.on_true.type.element_type

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from pyir.dialects.builtin import BaseTensorType, Const, ElementsAttr, TensorType, TypedAttr, i1
+from pyir.dialects.builtin import (
+    BaseTensorType,
+    Const,
+    ElementsAttr,
+    Elementwise,
+    TensorType,
+    TypedAttr,
+    i1,
+)
 from pyir.dialects.stablehlo import ElementwiseOp, TensorOp
 from pyir.dialects.stablehlo.shapes import merged_type
 from pyir.dialects.stablehlo.types import IntTensor, PerAxisTensor, TensorT, is_static
@@ -13,7 +21,7 @@ from pyir.ir import Op, Pure, Type, Value, require
 from .types import AnyTensor, Bools, Complexes, Floats, FloatsOrComplexes
 
 
-class UnaryOp(TensorOp[TensorT], ElementwiseOp):
+class UnaryOp(TensorOp[TensorT], ElementwiseOp, Elementwise):
     operand: Value[TensorT]
 
     assembly_format = "$operand attr-dict `:` type($operand) `->` type($result)"
@@ -82,7 +90,7 @@ class SquareOp(UnaryOp[FloatsOrComplexes], name="chlo.square"): ...
 class TanOp(UnaryOp[FloatsOrComplexes], name="chlo.tan"): ...
 
 
-class FloatTestOp(TensorOp[Bools], ElementwiseOp):
+class FloatTestOp(TensorOp[Bools], ElementwiseOp, Elementwise):
     operand: Value[Floats]
 
     assembly_format = UnaryOp.assembly_format

@@ -12,12 +12,11 @@ from pyir.dialects.stablehlo.base import PureIfStatic, RunsBodies, returned_type
 from pyir.dialects.stablehlo.products import has_at_most_two_entries, product_dims
 from pyir.dialects.stablehlo.shapes import (
     all_agree,
-    dims_agree,
     listed,
+    only_shapes_agree,
     other_axes,
     require_axes,
     require_length,
-    shapes_agree,
     sizes_agree,
 )
 from pyir.dialects.stablehlo.types import IntTensor, PerAxisTensor, Tensor
@@ -109,14 +108,12 @@ class RaggedDotOp(TensorOp[PerAxisTensor], PureIfStatic, name="chlo.ragged_dot")
             *(summed if ragged in summed else other_axes(lhs.rank, batching, summed)),
         ]
         outer = [lhs.shape[axis] for axis in axes[: axes.index(ragged)]]
-        if not sizes.rank or (sizes.rank > 1 and not shapes_agree(sizes.shape[:-1], outer)):
+        if not sizes.rank or (sizes.rank > 1 and list(sizes.shape[:-1]) != outer):
             raise VerifyError(f"group_sizes must be a vector, or have the leading sizes {outer}")
         return sizes.shape[-1]
 
     def accepts_type(self, inferred: Type, actual: Type) -> bool:
-        return (
-            isa(inferred, TensorType) and isa(actual, TensorType) and dims_agree(inferred, actual)
-        )
+        return only_shapes_agree(inferred, actual)
 
 
 class ScanOp(RunsBodies, IsolatedFromAbove, name="chlo.scan"):
@@ -139,11 +136,11 @@ class ScanOp(RunsBodies, IsolatedFromAbove, name="chlo.scan"):
             require_axes([self.dimension], input.type.rank, "dimension")
         sizes = {input.type.shape[self.dimension] for input in self.inputs}
         sizes |= set() if self.scan_dim_size is None else {self.scan_dim_size}
-        require(sizes, "needs an input, or a scan_dim_size")
         require(len(sizes - {DYNAMIC}) <= 1, "all inputs and scan_dim_size must agree on the steps")
-        return max(sizes)
+        return max(sizes, default=DYNAMIC)
 
     def check(self) -> None:
+        require(self.inputs or self.outputs, "needs an input or an output")
         self._step_count()
         wanted = [*map(self._sliced, types_of(self.inputs)), *types_of(self.inits)]
         if not all_agree(taken := types_of(self.body.arguments), wanted):

@@ -229,11 +229,11 @@ class ResultAccuracy(Attribute, name="stablehlo.result_accuracy"):
     atol: float = 0.0
     rtol: float = 0.0
     ulps: int = 0
-    mode: ResultAccuracyMode
+    mode: Annotated[ResultAccuracyMode, codec_for(ResultAccuracyMode, qualified=True)]
 
     assembly_format = """
         `<` (`atol` `=` $atol^ `,` ` `)? (`rtol` `=` $rtol^ `,` ` `)? (`ulps` `=` $ulps^ `,` ` `)?
-        `mode` `=` qualified($mode) `>`
+        `mode` `=` $mode `>`
     """
 
     @classmethod
@@ -295,8 +295,8 @@ class ReplicaGroupMeshAxes(Attribute, name="stablehlo.replica_group_mesh_axes"):
             return
         names = {axis.name for axis in self.mesh.axes}
         for axis in self.axes:
-            name = axis.name if isinstance(axis, AxisRef) else getattr(axis, "value", None)
-            require(name in names, f"the mesh has no axis {axis}")
+            is_known = isinstance(axis, AxisRef) and axis.name in names
+            require(is_known, f"{axis} does not refer to an axis of the mesh")
 
 
 MAX_DENSE_INTEGERS = 1 << 22

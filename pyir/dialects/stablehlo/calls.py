@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated, TypeAlias
 
 from pyir.dialects.builtin import (
     I32,
+    UNRANKED,
     BaseMemRefType,
     BaseTensorType,
     Codec,
@@ -29,6 +30,7 @@ from pyir.ir import (
     Effect,
     Operation,
     Region,
+    Result,
     SymbolRef,
     SymbolUser,
     Type,
@@ -38,6 +40,7 @@ from pyir.ir import (
     isa,
     lookup_symbol,
     require,
+    result,
     types_of,
 )
 
@@ -83,7 +86,8 @@ class CustomCallOp(Operation, name="stablehlo.custom_call"):
 
     target: SymbolName = field(name="call_target_name")
     inputs: Sequence[Value[CustomCallValue]] = ()
-    result_types: Sequence[CustomCallValue] = ()
+    result_types: Sequence[Type] = ()
+    outputs: Sequence[Result[CustomCallValue]] = result()
     _: KW_ONLY
     has_side_effect: bool | None = field(default=None, implied=False)
     backend_config: Annotated[str | DictionaryAttr, ConfigCodec()] | None = None
@@ -110,31 +114,37 @@ class CustomCallOp(Operation, name="stablehlo.custom_call"):
             self._check_alias(alias)
         if self.target in _BUFFER_CALLS:
             self._check_buffer_call(*_BUFFER_CALLS[self.target])
+        else:
+            aliased = {alias.output_tuple_indices for alias in self.output_operand_aliases or ()}
+            is_shared = aliased.issuperset(_buffer_paths(self._output))
+            require(is_shared, "each buffer that it gives must alias an operand")
+
+    @property
+    def _output(self) -> Type:
+        """All results as one type, which is what an alias indexes."""
+        return self.result_types[0] if len(self.results) == 1 else TupleType(self.result_types)
 
     def _check_layouts(self) -> None:
         if self.operand_layouts is None or self.result_layouts is None:
             neither = self.operand_layouts is self.result_layouts
             require(neither, "needs layouts for both operands and results, or for neither")
             return
-        outputs = self.result_types
-        if len(outputs) == 1 and isinstance(outputs[0], TupleType):
-            outputs = outputs[0].types
+        output = self._output
+        outputs = output.types if isinstance(output, TupleType) else [output]
         require_length(self.operand_layouts, len(self.inputs), "operand_layouts")
         require_length(self.result_layouts, len(outputs), "result_layouts")
         layouts = *self.operand_layouts, *self.result_layouts
         for type, layout in zip((*types_of(self.inputs), *outputs), layouts):
             require(not isinstance(type, TupleType), "cannot give a layout to a tuple")
-            shaped = type if isa(type, ShapedType) else None
-            rank = len(layout) if shaped and not shaped.has_rank else shaped.rank if shaped else 0
-            if sorted(layout) != list(range(rank)):
+            shape = type.shape if isa(type, ShapedType) else ()
+            if shape != UNRANKED and sorted(layout) != list(range(len(shape))):
                 raise VerifyError(f"{list(layout)} is not an order of the dimensions of '{type}'")
 
     def _check_alias(self, alias: OutputOperandAlias) -> None:
-        inputs, outputs = TupleType(types_of(self.inputs)), self.result_types
-        output = outputs[0] if len(outputs) == 1 else TupleType(outputs)
+        inputs = TupleType(types_of(self.inputs))
         shared = (
             _member(inputs, [alias.operand_index, *alias.operand_tuple_indices]),
-            _member(output, alias.output_tuple_indices),
+            _member(self._output, alias.output_tuple_indices),
         )
         if shared[0] is not shared[1]:
             raise VerifyError(f"aliases values of different types: {listed(shared)}")
@@ -146,6 +156,14 @@ class CustomCallOp(Operation, name="stablehlo.custom_call"):
             counted and all(map(isinstance, types, kinds)) and types_agree(types[0], types[-1])
         ):
             raise VerifyError(f"@{self.target} cannot have the operands and result {listed(types)}")
+
+
+def _buffer_paths(type: Type, path: tuple[int, ...] = ()) -> Iterator[Sequence[int]]:
+    if isinstance(type, TupleType):
+        for position, member in enumerate(type.types):
+            yield from _buffer_paths(member, (*path, position))
+    elif isinstance(type, BaseMemRefType):
+        yield path
 
 
 def _member(type: Type, path: Sequence[int]) -> Type:
@@ -162,7 +180,8 @@ class CompositeOp(SymbolUser, name="stablehlo.composite"):
     composite_name: str = field(name="name")
     inputs: Sequence[Value[PerAxisTensor | TokenType | HloTuple]]
     decomposition: SymbolRef
-    result_types: Sequence[PerAxisTensor | TokenType | HloTuple]
+    result_types: Sequence[Type]
+    outputs: Sequence[Result[PerAxisTensor | TokenType | HloTuple]] = result()
     _: KW_ONLY
     composite_attributes: DictionaryAttr | None = field(default=None, implied=DictionaryAttr())
     version: I32 | None = field(default=None, implied=0)

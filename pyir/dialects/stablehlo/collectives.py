@@ -14,20 +14,23 @@ from pyir.ir import (
     Op,
     Pure,
     Region,
+    Result,
     SymbolRefAttr,
     SymbolUser,
+    Type,
     Value,
     VerifyError,
     field,
     isa,
     lookup_symbol,
     require,
+    result,
     types_of,
 )
 
 from .attributes import Axis, ChannelHandle, Count, MatrixCodec, Pairs, ReplicaGroupMeshAxes
 from .base import HasBodies, HloOp, TensorOp, returned_types
-from .reducers import accumulators, check_reducer, scalar_of
+from .reducers import Reducer, scalar_of
 from .shapes import dims_of, listed, require_axes, require_one_element, shapes_agree, tensor_of
 from .slicing import DynamicSliceOp, DynamicUpdateSliceOp, SameElements, SliceOp
 from .types import FutureType, Tensor
@@ -126,13 +129,14 @@ class AllGatherOp(GloballyGroupedOp, name="stablehlo.all_gather"):
 
     inputs: Sequence[Value[Tensor]] = field(name="operands")
     dimension: Axis = field(name="all_gather_dim")
-    result_types: Sequence[Tensor]
+    result_types: Sequence[Type]
+    outputs: Sequence[Result[Tensor]] = result()
 
     def check_types(self) -> None:
         require(len(self.inputs) == len(self.results), "needs one result for each operand")
         self._require_partition()
         self._require_channel(0)
-        for input, output in zip(types_of(self.inputs), self.result_types):
+        for input, output in zip(types_of(self.inputs), types_of(self.outputs)):
             require_one_element([input, output], "each operand and its result", exact=True)
             _require_parts(output, input, self.dimension)
 
@@ -143,16 +147,17 @@ class AllReduceOp(GloballyGroupedOp, HasBodies, name="stablehlo.all_reduce"):
     inputs: Sequence[Value[Tensor]] = field(name="operands")
     body: Region = field(name="computation")
     _: KW_ONLY
-    result_types: Sequence[Tensor] = INFERRED
+    result_types: Sequence[Type] = INFERRED
+    outputs: Sequence[Result[Tensor]] = result()
 
     def check(self) -> None:
         self._require_partition(uneven=True)
         self._require_channel(1)
         for input in types_of(self.inputs):
-            check_reducer(self.body, [input], [scalar_of(input)])
+            Reducer.of(self.body).check([input], [scalar_of(input)])
 
     def infer_types(self) -> list[TensorType]:
-        element = accumulators(self.body, 1)[0].element_type
+        [element] = Reducer.of(self.body).elements(1)
         return [input.type.with_element_type(element) for input in self.inputs]
 
 
@@ -170,11 +175,11 @@ class ReduceScatterOp(
         operand = self.operand.type
         self._require_partition()
         self._require_channel(1)
-        check_reducer(self.body, [operand], [scalar_of(operand)])
+        Reducer.of(self.body).check([operand], [scalar_of(operand)])
         _require_parts(operand, self.type, self.dimension)
         require(operand.shape[self.dimension], "cannot scatter an empty dimension")
-        pair = [*accumulators(self.body, 1), self.type]
-        require_one_element(pair, "the reducer and the result", exact=True)
+        is_total = Reducer.of(self.body).elements(1) == [self.type.element_type]
+        require(is_total, "the result must have the element type that the reducer returns")
 
 
 class AllToAllOp(GroupedOp, name="stablehlo.all_to_all"):
@@ -185,14 +190,15 @@ class AllToAllOp(GroupedOp, name="stablehlo.all_to_all"):
     split_dimension: Axis
     concat_dimension: Axis
     split_count: Count
-    result_types: Sequence[Tensor] = INFERRED
+    result_types: Sequence[Type] = INFERRED
+    outputs: Sequence[Result[Tensor]] = result()
 
     def check_types(self) -> None:
         self._require_partition()
         if not isinstance(groups := self.replica_groups, ReplicaGroupMeshAxes):
             fits = all(len(group) == self.split_count for group in groups)
             require(fits, f"each of the replica_groups must have {self.split_count} members")
-        for pair in zip(types_of(self.inputs), self.result_types):
+        for pair in zip(types_of(self.inputs), types_of(self.outputs)):
             require_one_element(pair, "each operand and its result", exact=True)
 
     def infer_types(self) -> list[TensorType]:
@@ -264,9 +270,9 @@ class AsyncStartOp(HasBodies, Op[FutureType], IsolatedFromAbove, name="stablehlo
         allowed = CollectiveOp | SliceOp | DynamicSliceOp | DynamicUpdateSliceOp
         is_allowed = len(started) == 1 and isinstance(started[0], allowed)
         require(is_allowed, "the body must hold one collective or slice op, and a return")
-        tensors = [type for type in returned if isa(type, TensorType)]
-        require(len(tensors) == len(returned), "the body must return tensors")
-        return FutureType(tensors)
+        if len(returned) != 1 or not isa(tensor := returned[0], TensorType):
+            raise VerifyError(f"the body must return one tensor, not {listed(returned)}")
+        return FutureType([tensor])
 
 
 class AsyncDoneOp(TensorOp[Tensor], name="stablehlo.async_done"):

@@ -14,12 +14,14 @@ from pyir.ir import (
     Pure,
     RecursiveEffects,
     Region,
+    Result,
     Type,
     Value,
     VerifyError,
     field,
     isa,
     require,
+    result,
     types_of,
 )
 
@@ -47,12 +49,11 @@ class ConditionalOp(RunsBodies):
     """Runs one of its regions, and gives what that returns."""
 
     _: KW_ONLY
-    result_types: Sequence[PerAxisTensor | TokenType] = INFERRED
-
-    def check(self) -> None:
-        require(not any(region.arguments for region in self.regions), "branches take no arguments")
+    result_types: Sequence[Type] = INFERRED
+    outputs: Sequence[Result[PerAxisTensor | TokenType]] = result()
 
     def infer_types(self) -> Sequence[Type]:
+        require(not any(region.arguments for region in self.regions), "branches take no arguments")
         require(self.regions, "needs at least one branch")
         first, *others = returned = [returned_types(region) for region in self.regions]
         for other in others:
@@ -86,7 +87,8 @@ class WhileOp(HasBodies, RecursiveEffects, name="stablehlo.while"):
     cond: Region
     body: Region
     _: KW_ONLY
-    result_types: Sequence[PerAxisTensor | TokenType | Buffer] = INFERRED
+    result_types: Sequence[Type] = INFERRED
+    outputs: Sequence[Result[PerAxisTensor | TokenType | Buffer]] = result()
 
     def check(self) -> None:
         carried = types_of(self.inputs)

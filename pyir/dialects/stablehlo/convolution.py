@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pyir.dialects.builtin import DYNAMIC, Directive, TensorType
-from pyir.ir import KW_ONLY, Value, VerifyError, require
+from pyir.ir import KW_ONLY, Type, Value, VerifyError, field, require
 
 from .attributes import ConvDimensions, Count, Pairs
 from .base import SIGNATURE, ShapedByOperands
@@ -41,8 +41,8 @@ class BaseConvolutionOp(ProductOp):
     lhs_dilation: Sequence[int] | None = None
     rhs_dilation: Sequence[int] | None = None
     window_reversal: Sequence[bool] | None = None
-    feature_group_count: Count = 1
-    batch_group_count: Count = 1
+    feature_group_count: Count = field(default=1, required=True)
+    batch_group_count: Count = field(default=1, required=True)
 
     if TYPE_CHECKING:
         dimension_numbers: ConvDimensions
@@ -171,6 +171,10 @@ class DynamicConvOp(BaseConvolutionOp, ShapedByOperands, name="stablehlo.dynamic
     rhs: Value[Tensor]
     padding: Value[Annotated[IntTensor, is_static]]
     dimension_numbers: ConvDimensions
+
+    def accepts_type(self, inferred: Type, actual: Type) -> bool:
+        """XLA loads any result type here, and refines it once the padding is known."""
+        return True
 
     def size_operands(self) -> Sequence[Value]:
         return (self.padding,)

@@ -34,11 +34,12 @@ from .base import SIGNATURE, PureIfStatic, ShapedByOperands, TensorOp
 from .enums import RngAlgorithm, RngDistribution
 from .quantization import quantization_of
 from .shapes import (
+    Dim,
     constant_integers,
+    dims_of,
     require_axes,
     require_one_element,
     require_one_shape,
-    shapes_agree,
 )
 from .types import Element, IndexVector, NumberTensor, PerAxisTensor, Tensor, is_scalar, is_static
 
@@ -102,8 +103,7 @@ class ConstantOp(
 
     def accepts_type(self, inferred: Type, actual: Any) -> bool:
         if quantized := quantization_of(actual):
-            stored = quantized.storage_type, IntegerType(quantized.storage_type.width)
-            return inferred in map(actual.with_element_type, stored)
+            return inferred is actual.with_element_type(quantized.constant_type)
         return inferred is actual
 
     def result_names(self) -> Sequence[str]:
@@ -124,10 +124,10 @@ class IotaOp(Op[TensorType], Pure, name="stablehlo.iota"):
 
 def require_shape_fits(shape: Value[TensorType], type: TensorType) -> None:
     """`shape` holds the sizes of a result of that type."""
-    sizes = constant_integers(shape) if shape.type.shape == (type.rank,) else []
-    if sizes is not None and not (shapes_agree(sizes, type.shape) and min(sizes, default=0) >= 0):
-        raise VerifyError(f"the output shape {sizes or shape.type} does not fit '{type}'")
-    require(shape.type.shape == (type.rank,), "the output shape needs one size per dimension")
+    require(shape.type.shape == (type.rank,), f"the output shape must have {type.rank} entries")
+    sizes = constant_integers(shape) or []
+    if min(sizes, default=0) < 0 or not all(map(Dim.may_equal, map(Dim, sizes), dims_of(type))):
+        raise VerifyError(f"the output shape {sizes} does not fit '{type}'")
 
 
 class DynamicIotaOp(ShapedByOperands, Op[TensorType], name="stablehlo.dynamic_iota"):
@@ -149,6 +149,9 @@ class DynamicIotaOp(ShapedByOperands, Op[TensorType], name="stablehlo.dynamic_io
 
 Samples: TypeAlias = Annotated[TensorType, Element.BOOL | Element.INTEGER | Element.FLOAT]
 RandomBits: TypeAlias = Annotated[TensorType, Element.INTEGER | Element.FLOAT]
+
+MAX_RANK = 1 << 16
+"""A short type such as `tensor<1000000000xi64>` must not ask for a shape that fills memory."""
 
 
 class RngOp(TensorOp[Samples], name="stablehlo.rng"):
@@ -173,9 +176,6 @@ class RngOp(TensorOp[Samples], name="stablehlo.rng"):
 
     def check(self) -> None:
         check_inferred_types(self)
-
-
-MAX_RANK = 1 << 16
 
 
 class RngBitGeneratorOp(PureIfStatic, name="stablehlo.rng_bit_generator"):

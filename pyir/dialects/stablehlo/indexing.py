@@ -12,16 +12,19 @@ from pyir.ir import (
     Op,
     Pure,
     Region,
+    Result,
+    Type,
     Value,
     VerifyError,
     field,
     require,
+    result,
     types_of,
 )
 
 from .attributes import GatherDimensions, ScatterDimensions
 from .base import PureIfStatic, RunsBodies, ShapedByOperands, TensorOp
-from .reducers import accumulators, check_reducer, scalar_of
+from .reducers import Reducer, scalar_of
 from .shapes import (
     Dim,
     constant_integers,
@@ -149,7 +152,8 @@ class ScatterOp(RunsBodies, name="stablehlo.scatter"):
     _: KW_ONLY
     indices_are_sorted: bool | None = None
     unique_indices: bool | None = None
-    result_types: Sequence[Tensor] = INFERRED
+    result_types: Sequence[Type] = INFERRED
+    outputs: Sequence[Result[Tensor]] = result()
 
     equal_variadic_sizes = True
 
@@ -175,11 +179,11 @@ class ScatterOp(RunsBodies, name="stablehlo.scatter"):
 
     def check(self) -> None:
         elements = [scalar_of(update.type) for update in self.updates]
-        check_reducer(self.body, types_of(self.inputs), elements)
+        Reducer.of(self.body).check(types_of(self.inputs), elements)
 
     def infer_types(self) -> list[TensorType]:
-        totals = accumulators(self.body, len(self.inputs))
-        return [v.type.with_element_type(t.element_type) for v, t in zip(self.inputs, totals)]
+        elements = Reducer.of(self.body).elements(len(self.inputs))
+        return [input.type.with_element_type(each) for input, each in zip(self.inputs, elements)]
 
     def is_speculatable(self) -> bool:
         return not (self.indices_are_sorted or self.unique_indices) and super().is_speculatable()

@@ -6,13 +6,21 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Protocol, TypeAlias
 
 from pyir.dialects.builtin import Directive, TensorType, codec_for
-from pyir.ir import KW_ONLY, Op, Pure, Type, Value, VerifyError, field, isa, require
+from pyir.ir import KW_ONLY, Op, Pure, Type, Value, VerifyError, field, require
 
 from .attributes import DotAlgorithm, DotDimensions
 from .base import SIGNATURE, PureIfStatic, TensorOp
 from .enums import Precision
 from .quantization import check_product, quantization_of
-from .shapes import Dim, dims_agree, dims_of, other_axes, require_axes, shapes_agree, tensor_of
+from .shapes import (
+    Dim,
+    dims_of,
+    only_shapes_agree,
+    other_axes,
+    require_axes,
+    shapes_agree,
+    tensor_of,
+)
 from .types import PerAxisTensor, Tensor
 
 if TYPE_CHECKING:
@@ -36,9 +44,7 @@ class ProductOp(TensorOp[PerAxisTensor], PureIfStatic):
     precision: Precisions | None = field(default=None, name="precision_config")
 
     def accepts_type(self, inferred: Type, actual: Type) -> bool:
-        return (
-            isa(inferred, TensorType) and isa(actual, TensorType) and dims_agree(inferred, actual)
-        )
+        return only_shapes_agree(inferred, actual)
 
 
 class PairedDimensions(Protocol):
@@ -68,8 +74,10 @@ def product_dims(
         if not shapes_agree(*sizes):
             raise VerifyError(f"the {kind} sizes of lhs and rhs differ: {sizes[0]} and {sizes[1]}")
     lhs_dims, rhs_dims = dims_of(lhs), dims_of(rhs)
+    batches = zip(numbers.lhs_batching, numbers.rhs_batching)
     return [
-        *[lhs_dims[axis] for axis in (*numbers.lhs_batching, *other_axes(lhs.rank, lhs_axes))],
+        *[lhs_dims[left].meet(rhs_dims[right]) for left, right in batches],
+        *[lhs_dims[axis] for axis in other_axes(lhs.rank, lhs_axes)],
         *[rhs_dims[axis] for axis in other_axes(rhs.rank, rhs_axes)],
     ]
 

@@ -55,7 +55,7 @@ def check_sum(lhs: TensorType, rhs: TensorType, result: TensorType) -> None:
     """Per-tensor and per-axis operands may be mixed, and limits may differ."""
     quantized = [found for type in (lhs, rhs, result) if (found := quantization_of(type))]
     require(len(quantized) == 3, "operands and result must all be quantized, or none")
-    kinds = {(each.storage_type, each.expressed_type) for each in quantized}
+    kinds = {(each.constant_type, each.expressed_type) for each in quantized}
     require(len(kinds) == 1, "operands and result must have the same storage and expressed types")
     *axes, result_axis = [each.axis for each in quantized]
     same_axis = {*axes} - {None} == {result_axis} - {None}
@@ -71,5 +71,5 @@ def check_product(lhs: TensorType, rhs: TensorType, result: TensorType) -> None:
     expressed = {expressed_element(type) for type in (lhs, rhs, result)}
     require(len(expressed) == 1, "operands and result must express the same type")
     if left and right and output:
-        require(left.storage_type is right.storage_type, "operands must have one storage type")
+        require(left.constant_type is right.constant_type, "operands must have one storage type")
         require(right.is_per_axis or not output.is_per_axis, "result must be quantized per tensor")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple, Self
 
 from pyir.dialects.builtin import FloatType, TensorType
 from pyir.ir import Block, Region, Type, Value, VerifyError, isa, types_of
@@ -37,14 +38,16 @@ def _family(type: TensorType) -> object:
 
 def _promotes(narrow: TensorType, wide: TensorType) -> bool:
     """Whether an accumulator may have the elements of `wide`. Floats of any width will do."""
-    if narrow.element_type is wide.element_type or _are_floats(narrow, wide):
+    if are_alike(narrow, wide):
         return True
     is_kin = _family(narrow) is not None and _family(narrow) == _family(wide)
     return is_kin and bit_width(narrow.element_type) <= bit_width(wide.element_type)
 
 
-def _are_floats(*types: TensorType) -> bool:
-    return all(isinstance(type.element_type, FloatType) for type in types)
+def are_alike(left: TensorType, right: TensorType) -> bool:
+    """Whether they have the same element type, or both hold floats."""
+    elements = {left.element_type, right.element_type}
+    return len(elements) == 1 or all(isinstance(element, FloatType) for element in elements)
 
 
 def _is_within(part: Sequence[int], shape: Sequence[int]) -> bool:
@@ -53,36 +56,44 @@ def _is_within(part: Sequence[int], shape: Sequence[int]) -> bool:
     return all(any(sizes_agree(size, other) for other in remaining) for size in part)
 
 
-def accumulators(region: Region, count: int) -> list[TensorType]:
-    """The types that a reducer of `count` values returns."""
-    returned = returned_types(region)
-    tensors = [type for type in returned if isa(type, TensorType)]
-    if not len(returned) == len(tensors) == count:
-        raise VerifyError(f"the reducer must return {count} tensors, not {listed(returned)}")
+def require_tensors(types: Sequence[Type], count: int, what: str) -> list[TensorType]:
+    tensors = [type for type in types if isa(type, TensorType)]
+    if not len(types) == len(tensors) == count:
+        raise VerifyError(f"{what} {count} tensor{'s' * (count != 1)}, not {listed(types)}")
     return tensors
 
 
-def check_reducer(
-    region: Region,
-    inputs: Sequence[TensorType],
-    initial: Sequence[TensorType],
-    shape: Sequence[int] = (),
-) -> None:
-    """The region takes accumulators and then new values, which have some of the sizes `shape`."""
-    count, taken = len(inputs), types_of(region.arguments)
-    returned = accumulators(region, count)
-    tensors = [type for type in taken if isa(type, TensorType)]
-    if not len(taken) == len(tensors) == 2 * count:
-        raise VerifyError(f"the reducer must take {2 * count} tensors, not {listed(taken)}")
-    for input, start, total, old, new in zip(inputs, initial, returned, tensors, tensors[count:]):
-        if not (
-            shapes_agree(total.shape, old.shape)
-            and shapes_agree(total.shape, new.shape)
-            and total.element_type is old.element_type
-            and (total.element_type is new.element_type or _are_floats(total, new))
-        ):
-            raise VerifyError(f"the reducer returns '{total}' for {listed([old, new])}")
-        if not (shapes_agree(start.shape, total.shape) and _promotes(start, total)):
-            raise VerifyError(f"the reducer cannot start its '{total}' from '{start}'")
-        if not (_promotes(input, new) and _is_within(new.shape, shape)):
-            raise VerifyError(f"the reducer cannot take its '{new}' from '{input}'")
+class Reducer(NamedTuple):
+    """The types of a region that takes accumulators and then new values."""
+
+    taken: Sequence[Type]
+    returned: Sequence[Type]
+
+    @classmethod
+    def of(cls, region: Region) -> Self:
+        return cls(returned=returned_types(region), taken=types_of(region.arguments))
+
+    def elements(self, count: int) -> list[Type]:
+        """The element types of its accumulators."""
+        totals = require_tensors(self.returned, count, "the reducer must return")
+        return [total.element_type for total in totals]
+
+    def check(
+        self, inputs: Sequence[TensorType], initial: Sequence[TensorType], shape: Sequence[int] = ()
+    ) -> None:
+        """It may take whole slices of the inputs, with some of the sizes in `shape`."""
+        count = len(inputs)
+        taken = require_tensors(self.taken, 2 * count, "the reducer must take")
+        totals = require_tensors(self.returned, count, "the reducer must return")
+        for input, start, total, old, new in zip(inputs, initial, totals, taken, taken[count:]):
+            if not (
+                shapes_agree(total.shape, old.shape)
+                and shapes_agree(total.shape, new.shape)
+                and total.element_type is old.element_type
+                and are_alike(total, new)
+            ):
+                raise VerifyError(f"the reducer returns '{total}' for {listed([old, new])}")
+            if not (shapes_agree(start.shape, total.shape) and _promotes(start, total)):
+                raise VerifyError(f"the reducer cannot start its '{total}' from '{start}'")
+            if not (_promotes(input, new) and _is_within(new.shape, shape)):
+                raise VerifyError(f"the reducer cannot take its '{new}' from '{input}'")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Self
 
 from pyir.dialects.builtin import DYNAMIC, TensorType
@@ -13,21 +14,23 @@ from pyir.ir import (
     Commutative,
     Operation,
     Region,
+    Result,
+    Type,
     Value,
     VerifyError,
     field,
     find_operation,
     isa,
     require,
+    result,
     types_of,
 )
 
 from .attributes import Pairs
 from .base import RunsBodies, TensorOp, require_predicate, returned_types
-from .elementwise import BinaryOp
-from .reducers import Combiner, accumulators, check_reducer, region_applying, scalar_of
+from .elementwise import BinaryOp, ElementwiseOp
+from .reducers import Combiner, Reducer, are_alike, region_applying, require_tensors, scalar_of
 from .shapes import (
-    Dim,
     all_agree,
     dims_of,
     listed,
@@ -35,6 +38,7 @@ from .shapes import (
     require_axes,
     require_length,
     require_one_shape,
+    shapes_agree,
     tensor_of,
 )
 from .types import Tensor
@@ -57,13 +61,28 @@ class Reduction(RunsBodies):
         require_one_shape(types_of(self.inputs), "inputs")
 
 
+@lru_cache(maxsize=1024)  # The verifier remembers no signatures for ops that have regions.
+def _reduced_types(
+    inputs: Sequence[TensorType],
+    initial: Sequence[TensorType],
+    dimensions: Sequence[int],
+    reducer: Reducer,
+) -> Sequence[TensorType]:
+    require(inputs, "needs at least one input")
+    require_axes(dimensions, inputs[0].rank, "dimensions")
+    kept = [dim for axis, dim in enumerate(dims_of(inputs[0])) if axis not in dimensions]
+    reducer.check(inputs, initial, [dim.size for dim in kept])
+    return tuple([tensor_of(element, kept) for element in reducer.elements(len(inputs))])
+
+
 class ReduceOp(Reduction, name="stablehlo.reduce"):
     """Combines the elements along `dimensions`, which the results no longer have."""
 
     dimensions: Sequence[int]
     body: Region
     _: KW_ONLY
-    result_types: Sequence[Tensor] = INFERRED
+    result_types: Sequence[Type] = INFERRED
+    outputs: Sequence[Result[Tensor]] = result()
 
     @classmethod
     def applying(
@@ -82,22 +101,19 @@ class ReduceOp(Reduction, name="stablehlo.reduce"):
         """The op that the body applies to its two arguments, if that is all it does."""
         block = self.body.first_block
         op = block and block.first_op
-        if not (block and isa(op, BinaryOp) and op.next_op and op.next_op is block.last_op):
+        if not (
+            block and isinstance(op, ElementwiseOp) and op.next_op and op.next_op is block.last_op
+        ):
             return None
-        return op if [*op.operands] == block.arguments and op.next_op.operands == (op,) else None
-
-    def _kept_dims(self) -> list[Dim]:
-        dims = dims_of(self.inputs[0].type)
-        require_axes(self.dimensions, len(dims), "dimensions")
-        return [dim for axis, dim in enumerate(dims) if axis not in self.dimensions]
+        takes_both = len(block.arguments) == 2 and [*op.operands] == block.arguments
+        return op if takes_both and op.next_op.operands == op.results else None
 
     def check(self) -> None:
-        shape = [dim.size for dim in self._kept_dims()]
-        check_reducer(self.body, types_of(self.inputs), types_of(self.init_values), shape)
+        self.infer_types()
 
-    def infer_types(self) -> list[TensorType]:
-        dims, totals = self._kept_dims(), accumulators(self.body, len(self.inputs))
-        return [tensor_of(total.element_type, dims) for total in totals]
+    def infer_types(self) -> Sequence[TensorType]:
+        inputs, initial = types_of(self.inputs), types_of(self.init_values)
+        return _reduced_types(inputs, initial, self.dimensions, Reducer.of(self.body))
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
@@ -148,9 +164,9 @@ class ReduceOp(Reduction, name="stablehlo.reduce"):
 
     def _is_implied(self, op: Operation) -> bool:
         """Whether reading `applies` gives this very body back."""
-        types = {*types_of(op.operands), *op.result_types}
-        has_attributes = any(each.attributes for each in self.body.ops)
-        return types == {scalar_of(self.inputs[0].type)} and not has_attributes
+        (old, new), scalar = self.body.arguments, scalar_of(self.inputs[0].type)
+        has_attributes = op.attributes or self.body.entry.terminator.attributes
+        return old.type is new.type is op.result.type is scalar and not has_attributes
 
 
 def _parse_applied_op(parser: Parser) -> Combiner:
@@ -195,7 +211,8 @@ class ReduceWindowOp(Reduction, name="stablehlo.reduce_window"):
     base_dilations: Sequence[int] | None = None
     window_dilations: Sequence[int] | None = None
     padding: Pairs | None = None
-    result_types: Sequence[Tensor] = INFERRED
+    result_types: Sequence[Type] = INFERRED
+    outputs: Sequence[Result[Tensor]] = result()
 
     @property
     def windows(self) -> list[Window]:
@@ -211,13 +228,13 @@ class ReduceWindowOp(Reduction, name="stablehlo.reduce_window"):
 
     def check(self) -> None:
         shape = [window.size for window in self.windows]
-        check_reducer(self.body, types_of(self.inputs), types_of(self.init_values), shape)
+        Reducer.of(self.body).check(types_of(self.inputs), types_of(self.init_values), shape)
 
     def infer_types(self) -> list[TensorType]:
-        totals = accumulators(self.body, len(self.inputs))
+        elements = Reducer.of(self.body).elements(len(self.inputs))
         return [
-            tensor_of(total.element_type, [*map(Window.output, self.windows, dims_of(input.type))])
-            for input, total in zip(self.inputs, totals)
+            tensor_of(element, [*map(Window.output, self.windows, dims_of(input.type))])
+            for input, element in zip(self.inputs, elements)
         ]
 
 
@@ -247,17 +264,19 @@ class SelectAndScatterOp(TensorOp[Tensor], RunsBodies, name="stablehlo.select_an
 
     def check(self) -> None:
         operand, source = self.operand.type, self.source.type
-        _require_arguments(self.select, [scalar_of(operand)] * 2, "select")
+        for taken in require_tensors(types_of(self.select.arguments), 2, "select must take"):
+            if taken.rank or not are_alike(taken, operand):
+                raise VerifyError(f"select must take '{scalar_of(operand)}', not '{taken}'")
         require_predicate(self.select, "select")
-        check_reducer(self.scatter, [scalar_of(source)], [self.init_value.type])
+        Reducer.of(self.scatter).check([scalar_of(source)], [self.init_value.type])
         pooled = tensor_of(
             operand.element_type, list(map(Window.output, self.windows, dims_of(operand)))
         )
-        if not all_agree([source], [pooled]):
+        if not (shapes_agree(source.shape, pooled.shape) and are_alike(source, pooled)):
             raise VerifyError(f"source must be '{pooled}', one element per window, not '{source}'")
 
     def infer_type(self) -> TensorType:
-        return self.operand.type.with_element_type(accumulators(self.scatter, 1)[0].element_type)
+        return self.operand.type.with_element_type(Reducer.of(self.scatter).elements(1)[0])
 
 
 class MapOp(TensorOp[Tensor], RunsBodies, name="stablehlo.map"):
@@ -267,12 +286,9 @@ class MapOp(TensorOp[Tensor], RunsBodies, name="stablehlo.map"):
     dimensions: Sequence[int]
     body: Region = field(name="computation")
 
-    def check(self) -> None:
-        _require_arguments(self.body, [scalar_of(input.type) for input in self.inputs], "the body")
-        self.infer_type()
-
     def infer_type(self) -> TensorType:
         require(self.inputs, "needs at least one input")
+        _require_arguments(self.body, [scalar_of(input.type) for input in self.inputs], "the body")
         shaped, returned = merged_shape(*self.inputs), returned_types(self.body)
         in_order = self.dimensions == tuple(range(shaped.rank))
         require(in_order, "dimensions must list all dimensions in order")
@@ -289,7 +305,8 @@ class SortOp(RunsBodies, name="stablehlo.sort"):
     _: KW_ONLY
     dimension: int | None = None
     is_stable: bool | None = None
-    result_types: Sequence[Tensor] = INFERRED
+    result_types: Sequence[Type] = INFERRED
+    outputs: Sequence[Result[Tensor]] = result()
 
     @property
     def axis(self) -> int:
@@ -300,7 +317,7 @@ class SortOp(RunsBodies, name="stablehlo.sort"):
     def check(self) -> None:
         require(self.inputs, "needs at least one input")
         inputs = types_of(self.inputs)
-        require_one_shape([*inputs, *self.result_types], "inputs and results")
+        require_one_shape([*inputs, *types_of(self.outputs)], "inputs and results")
         require_axes([self.axis], inputs[0].rank, "dimension")
         pairs = [scalar_of(input) for input in inputs for _ in range(2)]
         _require_arguments(self.comparator, pairs, "the comparator")

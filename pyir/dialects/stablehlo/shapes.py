@@ -12,7 +12,6 @@ from pyir.dialects.builtin import (
     DenseElementsAttr,
     ShapedType,
     TensorType,
-    TupleType,
     are_compatible_shapes,
 )
 from pyir.dialects.quant import UniformQuantizedType
@@ -88,7 +87,7 @@ def elements_agree(left: Type, right: Type) -> bool:
     """Whether they are the same, apart from scales and zero points."""
     if isinstance(left, UniformQuantizedType) and isinstance(right, UniformQuantizedType):
         return (
-            left.storage_type is right.storage_type
+            left.constant_type is right.constant_type
             and left.expressed_type is right.expressed_type
             and left.limits == right.limits
             and left.is_per_axis == right.is_per_axis
@@ -108,9 +107,11 @@ def types_agree(left: Type, right: Type) -> bool:
         return True
     if isa(left, ShapedType) and isa(right, ShapedType):
         return elements_agree(left.element_type, right.element_type) and dims_agree(left, right)
-    if isinstance(left, TupleType) and isinstance(right, TupleType):
-        return all_agree(left.types, right.types)
     return False
+
+
+def only_shapes_agree(left: Type, right: Type) -> bool:
+    return isa(left, ShapedType) and isa(right, ShapedType) and dims_agree(left, right)
 
 
 def all_agree(left: Sequence[Type], right: Sequence[Type]) -> bool:

@@ -7,7 +7,7 @@ from functools import reduce
 from math import prod
 from typing import Annotated, Self, TypeAlias
 
-from pyir.dialects.builtin import DYNAMIC, ComplexType, TensorType, i32
+from pyir.dialects.builtin import DYNAMIC, ComplexType, FloatType, IntegerType, TensorType, i32
 from pyir.dialects.quant import UniformQuantizedType
 from pyir.ir import KW_ONLY, Op, Pure, Type, Value, VerifyError, field, isa, require, types_of
 
@@ -67,9 +67,6 @@ class ReshapeOp(KeepsElements, PureIfStatic, name="stablehlo.reshape"):
 
     def check_types(self) -> None:
         operand = self.operand.type
-        if not self.type.has_static_shape:
-            dims = [[dim for dim in dims_of(t) if dim.size != 1] for t in (operand, self.type)]
-            require(dims[0] == dims[1], "may only add or drop sizes of 1 if the result is dynamic")
         _require_count(operand, self.type.shape)
         check_reshaped(operand, self.type)
 
@@ -130,10 +127,9 @@ class BroadcastInDimOp(KeepsElements, PureIfStatic, name="stablehlo.broadcast_in
         operand = self.operand.type
         _require_broadcast(operand, self.dimensions, self.type.shape)
         check_broadcast(operand, self.type, self.dimensions)
-        sources = dict(zip(self.dimensions, operand.shape))
-        for axis, size in enumerate(self.type.shape):
-            known = size != DYNAMIC or sources.get(axis) == DYNAMIC
-            require(known, f"dynamic dimension {axis} must come from a dynamic one of the operand")
+        for size, axis in zip(operand.shape, self.dimensions):
+            is_kept = size in (1, DYNAMIC, self.type.shape[axis])
+            require(is_kept, f"cannot broadcast size {size} to a dynamic one")
 
 
 class DynamicBroadcastInDimOp(
@@ -231,7 +227,11 @@ def bit_width(element: Type) -> int:
     """How many bits store one element."""
     if isa(element, ComplexType):
         return 2 * bit_width(element.element_type)
-    return getattr(element, "storage_type", element).width
+    if isinstance(element, UniformQuantizedType):
+        return element.storage_type.width
+    if isinstance(element, IntegerType | FloatType):
+        return element.width
+    raise VerifyError(f"'{element}' has no bit width")
 
 
 class BitcastConvertOp(PureIfStatic, Op[TensorType], name="stablehlo.bitcast_convert"):

@@ -93,6 +93,8 @@ class CommaAfterEach(Directive):
     def parse(self, parser: Parser) -> list[str]:
         if names := parser.operands():
             parser.expect(",")
+        else:
+            parser.accept(",")  # StableHLO prints one even after no operands.
         return names
 
     def spell(self, printer: Printer, values: Sequence[Value]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from pyir.dialects.builtin import Directive, FunctionType, IntList, ListCodec, codec_for
-from pyir.ir import KW_ONLY, Op, Operation, Pure, Type, Value, field, require
+from pyir.ir import KW_ONLY, Op, Operation, Pure, Result, Type, Value, field, require, result
 
 from .attributes import ChannelHandle, Pairs
 from .shapes import require_length
@@ -55,7 +55,8 @@ class Receiver(Operation):
     """Gives tensors, and then a token."""
 
     token: Value[TokenType]
-    result_types: Sequence[Annotated[PerAxisTensor, is_static] | TokenType]
+    result_types: Sequence[Type]
+    outputs: Sequence[Result[Annotated[PerAxisTensor, is_static] | TokenType]] = result()
 
     def check_types(self) -> None:
         tokens = [isinstance(type, TokenType) for type in self.result_types]

@@ -108,7 +108,7 @@ class Element(Flag):
         return kind is not None and kind in self
 
     @property
-    def __name__(self) -> str:
+    def __name__(self) -> str:  # pyright: ignore[reportIncompatibleVariableOverride]
         """How messages show the constraint."""
         return "of_" + "_or_".join([str(kind.name).lower() for kind in self])
 
