@@ -77,7 +77,6 @@ def test_trying_a_rewrite_leaves_no_stray_uses():
         ("linalg.copy ins(%v : memref<4xf32>) outs(%w : memref<5xf32>)", "whose size is 5"),
         ("linalg.copy ins(%t : tensor<4xf32>) outs(%v : memref<4xf32>)", "not both"),
         ("linalg.copy ins(%t : tensor<4xf32>) outs(%t : tensor<4xf32>)", "result type"),
-        ("linalg.dot ins(%v : memref<4xf32>) outs(%v : memref<4xf32>)", "needs 2 `ins`"),
         (
             "linalg.transpose ins(%v : memref<4xf32>) outs(%v : memref<4xf32>) permutation = [1]",
             "permut",
@@ -90,6 +89,12 @@ def test_broken_ops_are_refused_where_they_stand(line, message):
     head = "func.func @f(%v: memref<4xf32>, %w: memref<5xf32>, %t: tensor<4xf32>, %n: i8) {"
     with pytest.raises(DiagnosticError, match=f":2:.*error: .*{message}"):
         pyir.parse(f"{head}\n{line}\nreturn\n}}")
+
+
+def test_a_missing_operand_is_reported_where_the_op_ends():
+    text = "func.func @f(%v: memref<4xf32>) {\nlinalg.copy ins(%v : memref<4xf32>)\nreturn\n}"
+    with pytest.raises(DiagnosticError, match=r":3:1: error: .*needs 1 `ins` and 1 `outs`"):
+        pyir.parse(text)
 
 
 @pytest.mark.skipif(not shutil.which("mlir-opt-22"), reason="needs mlir-opt-22")
