@@ -59,7 +59,7 @@ class Operation(Located, metaclass=Declared):
     block: Block | None
     prev_op: Operation | None
     next_op: Operation | None
-    result_types: Sequence[Type]
+    result_types: Sequence[Type] | Any  # Any lets a declaration narrow it.
     _attributes: dict[str, Attribute] | None  # Sorted, shared between ops, and never mutated.
     _order: int
 

@@ -17,6 +17,9 @@ _Item = TypeVar("_Item")
 _skip_space: Callable[[str, int], Any] = re.compile(r"\s*", re.ASCII).match
 _match_keyword = re.compile(r"[A-Za-z_][\w$.]*", re.ASCII).match
 _match_integer = re.compile(r"(-?)\s*(0x[0-9a-fA-F]+|\d++(?!\.))", re.ASCII).match
+_MALFORMED_TOKEN = (
+    r"""(?a)[%^#!](?![\w$.-])|@(?![A-Za-z_"])|\.(?!\.\.)|[^\s\w%^#!@."(-?\[\]{|}]|[/;]"""
+)
 _WORD = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
 _WORD_START = _WORD - {"."}
 
@@ -44,7 +47,9 @@ class Cursor:
 
     def missing(self, message: str, before: int | None = None) -> DiagnosticError:
         """An error just after the previous token, which is where something was left out."""
-        return self.error(message, self._previous_end(self.pos if before is None else before))
+        at = _skip_space(self.text, self.pos if before is None else before).end()
+        is_malformed = re.compile(_MALFORMED_TOKEN).match(self.text, at)
+        return self.error(message, at if is_malformed else self._previous_end(at))
 
     def _previous_end(self, offset: int) -> int:
         end = min(offset, len(self.text))

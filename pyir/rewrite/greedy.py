@@ -91,7 +91,7 @@ class _Driver(Listener):
         self.by_class: dict[type, list[Pattern]] = {}
         self.worklist: dict[Operation, None] = {}
         self.holders: dict[Block, Sequence[Operation]] = {}
-        """For a block within the root, the nearest ops around it, which a change in it may affect."""
+        """For a block within the root, the nearest ops around it, which a change may affect."""
         self.touched: list[Operation | Block] = []
         self.blame: dict[Operation | Block, Pattern] = {}
         self.recent: deque[Pattern] = deque(maxlen=200)
