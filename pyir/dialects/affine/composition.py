@@ -59,7 +59,7 @@ def compose(bound: Bound) -> Bound:
 
 def _inline_producers(bound: Bound) -> Bound:
     inputs = Inputs()
-    results = inputs.include(bound)
+    results: list[AffineExpr] = inputs.include(bound)
     next_dim = next_symbol = 0
     while next_dim < len(inputs.dims) or next_symbol < len(inputs.symbols):
         if next_dim < len(inputs.dims):
@@ -68,6 +68,7 @@ def _inline_producers(bound: Bound) -> Bound:
         else:
             value = inputs.symbols[input := AffineSymbol(next_symbol)]
             next_symbol += 1
+        replacements: dict[AffineExpr, AffineExpr]
         match value:
             case ApplyOp(map, operands) if len(inputs.dims) + len(inputs.symbols) < _MOST_INPUTS:
                 replacements = {input: inputs.include(Bound(map, operands))[0]}

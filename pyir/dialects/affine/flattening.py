@@ -180,7 +180,7 @@ def _exact_quotient(dividend: AffineExpr, symbol: AffineExpr) -> AffineExpr | No
                 return left * rhs
             return (right := _exact_quotient(rhs, symbol)) and lhs * right
         case _:
-            return {symbol: ONE, ZERO: ZERO}.get(dividend)
+            return ONE if dividend is symbol else ZERO if dividend is ZERO else None
 
 
 def _is_rounded_down(expr: AffineExpr, modulus: AffineExpr) -> bool:

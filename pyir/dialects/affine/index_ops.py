@@ -14,9 +14,8 @@ from pyir.dialects._indexing import (
     join_mixed,
     split_mixed,
 )
-from pyir.dialects.builtin import AffineMap, IndexType, IntegerAttr, UnitAttr, i1, index
-from pyir.dialects.builtin.codecs import UnitCodec
-from pyir.ir import Attribute, Op, Pure, Result, Value, require, result
+from pyir.dialects.builtin import AffineMap, IndexType, IntegerAttr, UnitAttr, UnitCodec, i1, index
+from pyir.ir import Attribute, Op, Pure, Result, Type, Value, isa, require, result
 
 from . import syntax
 from .validity import IndexArithmetic, check_input_count, is_dimension, is_symbol
@@ -101,7 +100,7 @@ class DelinearizeIndexOp(BasisOp, name="affine.delinearize_index"):
     linear_index: Value[IndexType]
     dynamic_basis: Indices
     static_basis: StaticIndices
-    result_types: Sequence[IndexType]
+    result_types: Sequence[Type]
     multi_index: Sequence[Result[IndexType]] = result()
 
     assembly_format = """
@@ -130,7 +129,7 @@ class _FlagCodec(UnitCodec):
         return UnitAttr() if value else IntegerAttr(0, i1)
 
     def from_attribute(self, attribute: Attribute) -> bool:
-        if isinstance(attribute, IntegerAttr) and attribute.type is i1:
+        if isa(attribute, IntegerAttr) and attribute.type is i1:
             return bool(attribute.value)
         return super().from_attribute(attribute)
 

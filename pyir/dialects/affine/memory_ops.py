@@ -194,7 +194,7 @@ class DmaOp(Operation):
         for _ in cls.map_names:
             written.append((parser.operand(), *Subscripts().parse(parser)))
             parser.expect(",")
-        sizes = parser.comma_separated(parser.operand)
+        sizes = [parser.operand(), *(parser.operands() if parser.accept(",") else ())]
         require(len(sizes) in cls.size_counts, "has an incorrect number of operands")
         parser.expect(":")
         types = parser.types()
@@ -208,7 +208,7 @@ class DmaOp(Operation):
 
     def spell(self, printer: Printer) -> str:
         places = self.places
-        texts = [printer.value(m) + Subscripts().spell(printer, *rest) for m, *rest in places]
+        texts = [printer.value(p.memref) + Subscripts().spell(printer, *p[1:]) for p in places]
         types = printer.types_of([place.memref for place in places])
         return f" {', '.join(texts)}, {printer.values(self.sizes)} : {types}"
 

@@ -95,7 +95,8 @@ def _size_needs(shaped: Value[Any], dimension: Value) -> _Needs:
         maker = maker.operands[0].producer
     if not maker or maker.name not in ("memref.alloc", "memref.view", "memref.subview"):
         return None
-    shape, position = maker.type.shape, constant_of(dimension)
+    shape: Sequence[int] = maker.type.shape
+    position = constant_of(dimension)
     if position is None or not 0 <= position < len(shape):
         return None
     if shape[position] != DYNAMIC:

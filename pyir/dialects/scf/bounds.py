@@ -6,13 +6,13 @@ from typing import Any
 
 from pyir.dialects import arith
 from pyir.dialects._indexing import Mixed, constant_of
-from pyir.dialects.builtin import IntegerAttr, IntegerType, index
-from pyir.ir import Value
+from pyir.dialects.builtin import IntegerType, index
+from pyir.ir import Type, Value
 
 
-def as_value(bound: Mixed, type: Any = index) -> Value[Any]:
+def as_value(bound: Mixed, type: Type = index) -> Value[Any]:
     """`bound` itself, or a new constant for a number."""
-    return arith.ConstantOp(IntegerAttr(bound, type)) if isinstance(bound, int) else bound
+    return arith.constant(bound, type) if isinstance(bound, int) else bound
 
 
 def trip_count(lower: Mixed, upper: Mixed, step: Mixed, is_unsigned: bool = False) -> int | None:

@@ -9,7 +9,7 @@ from pyir.dialects import arith
 from pyir.dialects._indexing import constant_of
 from pyir.dialects._structured import only_yields, yielded_by
 from pyir.dialects.builtin import Const, FunctionLike, i1
-from pyir.ir import Builder, Region, Value
+from pyir.ir import Block, Builder, Operation, Region, Value, is_dead
 from pyir.rewrite import Rewriter, canonical, folds
 
 from .editing import Channel, merge_into, replace_in, users_within
@@ -42,33 +42,50 @@ def drop_negation(op: IfOp) -> None:
         _swap_branches(op)
 
 
+def _aligned_branches(op: IfOp, condition: Value) -> Sequence[Region] | None:
+    """What `op` runs if `condition` holds, and if not; None if it tests something else."""
+    if op.condition is condition:
+        return op.regions
+    is_opposite = _negated(op.condition) is condition or _negated(condition) is op.condition
+    return op.regions[::-1] if is_opposite else None
+
+
 @canonical
-def combine_neighbours(op: IfOp) -> Sequence[Value] | None:
-    """Joins the conditional before, if that tests the same condition or its opposite."""
+def combine_neighbours(op: IfOp) -> None:
+    """Joins a run of conditionals that test one condition, or its opposite, into the first."""
     first = op.prev_op
     if not isinstance(first, IfOp):
-        return None
-    if op.condition is first.condition:
-        branches = op.regions
-    elif _negated(op.condition) is first.condition or _negated(first.condition) is op.condition:
-        branches = op.regions[::-1]
-    else:
-        return None
-    for target, source in zip(first.regions, branches):
+        return
+    run: dict[IfOp, Sequence[Region]] = {}
+    each: Operation | None = op
+    while isinstance(each, IfOp) and (branches := _aligned_branches(each, first.condition)):
+        run[each], each = branches, each.next_op
+    if not run:
+        return
+    for side, region in enumerate(first.regions):
+        _append_branches(first, region, {each: branches[side] for each, branches in run.items()})
+    first.attributes.clear()
+    merged = iter(first.add_results([type for each in run for type in each.result_types]))
+    for each in run:
+        each.replace_with([next(merged) for _ in each.results])
+
+
+def _append_branches(first: IfOp, target: Region, branches: dict[IfOp, Region]) -> None:
+    """Moves each branch to the end of `target`, where earlier results are what was yielded."""
+    known = dict(zip(first.results, yielded_by(target) if first.results else ()))
+    for op, source in branches.items():
         if source.is_empty:
             continue
-        if target.is_empty:
-            target.append(source.entry)
-            continue
-        end = target.entry.terminator
-        known = dict(zip(first.results, end.operands))
         for user in source.walk() if known else ():
             if not known.keys().isdisjoint(user.operands):
                 user.set_operands([known.get(operand, operand) for operand in user.operands])
-        if more := merge_into(target.entry, source.entry, end):
-            end.update(values=[*end.operands, *more])
-    first.attributes.clear()
-    return first.add_results(op.result_types)
+        if target.is_empty:
+            target.append(source.entry)
+        else:
+            yielded = merge_into(target.entry, source.entry, target.entry.terminator)
+            known.update(zip(op.results, yielded))
+    if known:
+        target.entry.terminator.update(values=known.values())
 
 
 @canonical
@@ -168,9 +185,20 @@ def inline_region(op: ExecuteRegionOp, rewriter: Rewriter) -> Sequence[Value] | 
         return None
     if op.body.has_one_block and isinstance(op.body.entry.last_op, YieldOp):
         return rewriter.inline(op.body.entry)
-    region, start = op.region, rewriter.block
-    if region is None or not isinstance(op.parent, (FunctionLike, ExecuteRegionOp)):
-        return None
+    block, region = rewriter.block, op.region
+    if region and isinstance(op.parent, (FunctionLike, ExecuteRegionOp)):
+        # A split moves all that follows it, and so those of one block are best made last first.
+        for each in reversed(block.ops):
+            if isinstance(each, ExecuteRegionOp) and (each is op or _needs_blocks(each)):
+                _inline_blocks(each, block, region)
+    return None
+
+
+def _needs_blocks(op: ExecuteRegionOp) -> bool:
+    return not (op.no_inline or op.body.has_one_block or is_dead(op))
+
+
+def _inline_blocks(op: ExecuteRegionOp, start: Block, region: Region) -> None:
     from pyir.dialects import cf
 
     rest = start.split_before(op)
@@ -179,4 +207,4 @@ def inline_region(op: ExecuteRegionOp, rewriter: Rewriter) -> Sequence[Value] | 
         exit.replace_with(cf.BranchOp(rest, exit.values))
     for block in op.body.blocks:
         region.insert(block, before=rest)
-    return [rest.add_argument(type) for type in op.result_types]
+    op.replace_with([rest.add_argument(type) for type in op.result_types])

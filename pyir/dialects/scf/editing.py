@@ -82,12 +82,12 @@ def uncast(value: Value) -> Value[Any] | None:
     return source if forgets and old.encoding is new.encoding else None
 
 
-def retype(values: Sequence[Value], sources: Sequence[Value], builder: Builder) -> None:
+def retype(values: Sequence[Value[Any]], sources: Sequence[Value], builder: Builder) -> None:
     """Gives each of `values` the type of its source, and casts it back for its users."""
     from pyir.dialects import tensor
 
     for value, source in zip(values, sources):
-        old: Any = value.type
+        old = value.type
         value.set_type(source.type)
-        cast = builder(tensor.CastOp(value, old))  # pyright: ignore[reportArgumentType]
+        cast = builder(tensor.CastOp(value, old))
         value.replace_uses_with(cast, lambda user, cast=cast: user is not cast)

@@ -56,14 +56,15 @@ def assume_comparison(op: WhileOp) -> None:
     test: Value = op.condition_op.condition
     if not isinstance(test, arith.CmpIOp):
         return
+    lhs, rhs = test.operands
     outcomes = {test.predicate: True, test.predicate.inverted: False}
     for value, argument in zip(op.condition_op.values, op.after.arguments):
-        repeats = [(argument, test.rhs)] * (value is test.lhs)
-        repeats += [(test.lhs, argument)] * (value is test.rhs)
+        repeats: list[tuple[Value, Value]] = [(argument, rhs)] if value is lhs else []
+        repeats += [(lhs, argument)] if value is rhs else []
         for user in dict.fromkeys(argument.users) if repeats else ():
-            is_repeat = isinstance(user, arith.CmpIOp) and user.operands in repeats
-            if is_repeat and user.predicate in outcomes:
-                user.replace_with(arith.constant(outcomes[user.predicate], i1))
+            outcome = outcomes.get(user.predicate) if isinstance(user, arith.CmpIOp) else None
+            if outcome is not None and user.operands in repeats:
+                user.replace_with(arith.constant(outcome, i1))
 
 
 @canonical

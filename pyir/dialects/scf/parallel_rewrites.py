@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from pyir.dialects import arith
 from pyir.dialects._indexing import Mixed, fold_constants
+from pyir.dialects.builtin import index
 from pyir.ir import Builder, Value
 from pyir.rewrite import Rewriter, canonical
 
-from .bounds import as_value, trip_count
+from .bounds import trip_count
 from .editing import retype, uncast
 from .parallel import ForallOp, ParallelOp
 
@@ -32,8 +34,9 @@ def _pin_single_trips(op: ParallelOp | ForallOp, counts: Sequence[int | None]) -
         if count == 1:
             pinned.append(counter)
             if counter.users:
-                start = Builder.before(op)(as_value(lower)) if isinstance(lower, int) else lower
-                counter.replace_all_uses_with(start)
+                if isinstance(lower, int):
+                    lower = Builder.before(op)(arith.constant(lower, index))
+                counter.replace_all_uses_with(lower)
     return pinned
 
 
