@@ -306,11 +306,13 @@ def erase_blocks(blocks: Sequence[Block]) -> None:
 
 
 class Region:
-    __slots__ = ("first_block", "last_block", "parent")
+    __slots__ = ("first_block", "last_block", "parent", "verified_in")
     __field_kind__ = Kind.REGION
 
     def __init__(self, *blocks: Block) -> None:
         self.parent: Operation | None = None
+        self.verified_in: object = None
+        """The `era` in which the op that holds this was last found valid."""
         self.first_block: Block | None = None
         self.last_block: Block | None = None
         for block in blocks:

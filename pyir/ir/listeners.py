@@ -12,7 +12,19 @@ if TYPE_CHECKING:
     from .values import Value
 
 _active: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=())
-listeners = _active.get
+_era = object()
+
+
+def listeners() -> tuple[Listener, ...]:
+    """Those to tell of a change. Every change asks for them, and so starts a new `era`."""
+    global _era
+    _era = object()
+    return _active.get()
+
+
+def era() -> object:
+    """The same object for as long as no IR changes anywhere."""
+    return _era
 
 
 class Listener:

@@ -241,7 +241,7 @@ class Operation(Located, metaclass=Declared):
             if name not in fields or fields[name].kind in (Kind.RESULT, Kind.REGION):
                 raise TypeError(f"'{self.name}' has no operand, property or successor '{name}'")
         stored = {name: fields[name].freeze(value) for name, value in changes.items()}
-        block, operands = self.block, self.operands
+        block, operands, hearing = self.block, self.operands, listeners()
         if block:
             block._release(self)
         for name, value in stored.items():
@@ -249,7 +249,7 @@ class Operation(Located, metaclass=Declared):
         if block:
             block._register(self)
             block.insert_producers(self.operands, before=self, like=self)
-            for listener in listeners():
+            for listener in hearing:
                 for operand in operands:
                     listener.use_dropped(operand)
                 listener.modified(self)
@@ -469,10 +469,10 @@ class _Attributes(MutableMapping[str, Attribute]):
 
     def _store(self, entries: dict[str, Attribute]) -> None:
         op = self._op
-        op._attributes = dict(sorted(entries.items())) or None
+        op._attributes, hearing = dict(sorted(entries.items())) or None, listeners()
         if op.block:
             op.block._symbols = None if "sym_name" in entries else op.block._symbols
-            for listener in listeners():
+            for listener in hearing:
                 listener.modified(op)
 
     def __repr__(self) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from typing import TYPE_CHECKING
 
 from .diagnostics import Diagnostic, DiagnosticError, Position, Severity
@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 class Source:
     """Ops remember an offset into this; lines and columns are worked out when someone asks."""
 
-    __slots__ = ("_line_starts", "external_resources", "first_line", "locations", "name", "text")
+    __slots__ = (
+        "_line_starts", "external_resources", "first_line", "hex_digits", "locations", "name",
+        "text",
+    )  # fmt: skip
 
     def __init__(self, text: str, name: str = "<string>", first_line: int = 1) -> None:
         self.text, self.name, self.first_line = text, name, first_line
@@ -24,6 +27,8 @@ class Source:
         """The `loc(...)` that the text gives for the op or argument at an offset."""
         self.external_resources: Mapping[str, Mapping[str, str | bool]] = {}
         """What other tools stored at the end of the file. It is printed back with the module."""
+        self.hex_digits: MutableMapping[object, range] = {}
+        """Where the digits of each large hex constant are. Copying them beats spelling them."""
         self._line_starts: list[int] = []
 
     def line_and_column(self, offset: int) -> tuple[int, int]:

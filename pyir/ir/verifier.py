@@ -12,6 +12,7 @@ from .declarations import own_methods
 from .diagnostics import DiagnosticError, VerifyError
 from .dominance import Dominance
 from .limits import MAX_NESTING, large_work
+from .listeners import era
 from .operations import Operation
 from .registry import checks_attributes
 from .signatures import check_inferred_types
@@ -22,8 +23,16 @@ from .values import Argument, Value
 
 
 def verify(root: Operation) -> None:
+    began = era()
     with large_work:
         _Scope(root, set(), [], 0).run()
+    for region in root.regions:
+        region.verified_in = began
+
+
+def is_known_valid(root: Operation) -> bool:
+    """Whether `root` was verified, and no IR has changed since."""
+    return any(region.verified_in is era() for region in root.regions)
 
 
 def verify_alone(op: Operation, seen: set[object] | None = None) -> None:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from functools import partial
 from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
 
 from pyir.dialects import builtin
 from pyir.dialects.builtin import (
@@ -63,6 +64,7 @@ class AttributeBuilder(AffineBuilder):
         self.dialect_type_island = self.dialect_attribute_island = read_dialect_symbol
         self.type_from_context: Type | None = None
         self._scalar_types: dict[str, Type] = {"index": builtin.index, "none": builtin.NoneType()}
+        self.hex_digits: MutableMapping[object, range] = WeakKeyDictionary()
         self._resources: dict[str, Resource] = {}
         self._distinct: dict[int, builtin.DistinctAttr] = {}
 
@@ -194,7 +196,13 @@ class AttributeBuilder(AffineBuilder):
         return literal, literal.end
 
     def dense(self, literal: ElementsLiteral | None) -> _Untyped:
-        return partial(read_dense, literal)
+        def with_type(type: Any) -> Attribute:
+            dense = read_dense(literal, type)
+            if literal and (digits := literal.long_hex_digits()):
+                self.hex_digits[dense] = digits
+            return dense
+
+        return with_type
 
     def sparse(self, indices: ElementsLiteral | None, values: ElementsLiteral | None) -> _Untyped:
         return partial(read_sparse, indices, values)

@@ -38,6 +38,7 @@ from .lexical import read_hex, string_end, unquote
 
 _NUMBER = r"(?a)(?:-\s*)?(?:0x[0-9a-fA-F]+|\d+(?:\.\d*(?:[eE][-+]?\d+)?)?)"
 _STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
+_LONG_HEX = 1 << 16
 _SPACES = " \t\r\n"
 _BRACKETS_TO_SPACES = str.maketrans("[]()", "    ")
 _DIGITS_TO_ZEROS = str.maketrans("123456789E", "000000000e")
@@ -139,6 +140,14 @@ class ElementsLiteral:
         if not found or (pos == start and text.find(">", start, found.start()) >= 0):
             raise TextError(start, "the brackets of these elements are unbalanced or uneven")
         return found.end()
+
+    def long_hex_digits(self) -> range | None:
+        """The offsets of its digits, if it is a long hex string in capitals, as it would print."""
+        start, stop = self.start + 3, self.end - 1
+        if stop - start < _LONG_HEX or not self.text.startswith('"0x', self.start):
+            return None
+        has_small = any(self.text.find(digit, start, stop) >= 0 for digit in "abcdef")
+        return None if has_small else range(start, stop)
 
     def shape(self) -> list[int]:
         """The shape that the brackets give: none for a single element."""

@@ -171,6 +171,7 @@ class Parser(ValueParser):
             else:
                 self._finish_names()
                 self.source.external_resources = self.external_resources
+                self.source.hex_digits = self._builder.hex_digits
                 return block
 
     def _labelled_block(self, region: Region) -> None:

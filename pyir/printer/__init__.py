@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from pyir.ir import Attribute, DiagnosticError, IsolatedFromAbove, Operation
 from pyir.ir.limits import large_work
+from pyir.ir.verifier import is_known_valid
 
 from .names import name_values
 from .operations import Printer
@@ -29,12 +30,14 @@ def print_op(op: Operation, options: PrintOptions | None = None) -> str:
     """The text of `op`. Invalid IR comes out in the generic form, which hides nothing."""
     options = options or PrintOptions()
     with large_work:
-        if not options.generic:
+        if not (options.generic or is_known_valid(op)):
             try:
                 op.verify()
             except DiagnosticError:
                 options = options._replace(generic=True)
-        return "".join(print_pieces(op, options)).removesuffix("\n")
+        pieces = [piece for piece in print_pieces(op, options) if piece]
+        pieces[-1] = pieces[-1].removesuffix("\n")
+        return "".join(pieces)
 
 
 def print_attribute(attribute: Attribute) -> str:

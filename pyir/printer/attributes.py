@@ -30,6 +30,7 @@ from pyir.ir import (
     FusedLoc,
     Location,
     NameLoc,
+    Source,
     SymbolRefAttr,
     Type,
     UnknownLoc,
@@ -65,6 +66,7 @@ class AttributePrinter:
         self.spelled = _Spellings(self.attribute)
         """`spelled[a]` is `attribute(a)`, and quicker."""
         self._aliases = aliases.Aliases(self._in_full)
+        self._source: Source | None = None
 
     def dialect_body(self, attribute: Attribute) -> str:
         """What follows the mnemonic of a dialect's type or attribute."""
@@ -247,8 +249,8 @@ class AttributePrinter:
         if not (is_long and isinstance(elements, DenseElementsAttr)):
             return spell_elements(elements)
         if len(elements.data) > _STREAMED_BYTES:
-            return f'"0x{self._aliases.late(lambda: hex_of_elements(elements))}"'
-        return f'"0x{"".join(hex_of_elements(elements))}"'
+            return f'"0x{self._aliases.late(lambda: hex_of_elements(elements, self._source))}"'
+        return f'"0x{"".join(hex_of_elements(elements, self._source))}"'
 
     def _place(self, location: Location) -> str:
         """What stands within `loc(...)`."""

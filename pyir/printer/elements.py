@@ -12,7 +12,7 @@ from pyir.dialects.builtin import (
     IntegerType,
 )
 from pyir.dialects.builtin.packing import pack_bits, part_type, unpack
-from pyir.ir import Type
+from pyir.ir import Source, Type
 from pyir.numeric.spelling import spell_integer, spell_packed_floats
 
 from .quoting import quote
@@ -57,6 +57,10 @@ def hex_pieces(data: bytes) -> Iterator[str]:
         yield view[start : start + _HEX_PIECE].hex().upper()
 
 
-def hex_of_elements(elements: DenseElementsAttr) -> Iterator[str]:
-    data = elements.data
-    return hex_pieces(pack_bits(data) if _is_one_bit(elements.element_type) else data)
+def hex_of_elements(elements: DenseElementsAttr, source: Source | None) -> Iterator[str]:
+    if _is_one_bit(elements.element_type):
+        return hex_pieces(pack_bits(elements.data))
+    if source and (digits := source.hex_digits.get(elements)):
+        starts = digits[::_HEX_PIECE]
+        return (source.text[at : min(at + _HEX_PIECE, digits.stop)] for at in starts)
+    return hex_pieces(elements.data)

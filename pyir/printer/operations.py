@@ -126,6 +126,7 @@ class Printer(AttributePrinter):
 
     def top_level(self, op: Operation) -> Iterable[str]:
         """The text of `op` in pieces, with the aliases and resources that it needs."""
+        self._source = op.source_file
         self._operations([op], "", "builtin")
         return self.finish(
             self._chunks, op.source_file.external_resources if op.source_file else None

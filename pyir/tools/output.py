@@ -7,10 +7,9 @@ import os
 import stat
 import sys
 from collections.abc import Iterable
-from itertools import islice
 from typing import BinaryIO, Self
 
-_PIECES_PER_WRITE = 1024
+_BATCH_SIZE = 1 << 16
 
 
 class Output:
@@ -43,9 +42,17 @@ class Output:
         return file
 
     def write(self, pieces: Iterable[str]) -> None:
-        remaining = iter(pieces)
-        while batch := list(islice(remaining, _PIECES_PER_WRITE)):
-            self._file.write("".join(batch).encode(errors="surrogateescape"))
+        batch: list[str] = []
+        size = 0
+        for piece in pieces:
+            batch.append(piece)
+            if (size := size + len(piece)) > _BATCH_SIZE:
+                self._write("".join(batch))
+                batch, size = [], 0
+        self._write("".join(batch))
+
+    def _write(self, text: str) -> None:
+        self._file.write(text.encode(errors="surrogateescape"))
         self._file.flush()
 
     def keep(self) -> None:
