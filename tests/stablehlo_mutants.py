@@ -5,7 +5,7 @@ import re
 import pyir
 from pyir.dialects import func, stablehlo
 from pyir.dialects.builtin import DYNAMIC, Const, FunctionType, TensorType
-from pyir.ir import Argument, VerifyError, isa, types_of
+from pyir.ir import isa, types_of
 
 GENERIC = pyir.PrintOptions(generic=True)
 ELEMENTS = [

@@ -173,7 +173,7 @@ class DynamicConvOp(BaseConvolutionOp, ShapedByOperands, name="stablehlo.dynamic
     dimension_numbers: ConvDimensions
 
     def accepts_type(self, inferred: Type, actual: Type) -> bool:
-        """XLA loads any result type here, and refines it once the padding is known."""
+        """StableHLO takes any result type here, so programs that it loads may have one."""
         return True
 
     def size_operands(self) -> Sequence[Value]:
