@@ -35,14 +35,13 @@ class TransformInterpreter(Pass, name="transform-interpreter"):
 
     def _tagged(self, root: Operation) -> Operation:
         tag = StringAttr(self.debug_payload_root_tag)
-        match [op for op in root.walk() if op.attributes.get(TARGET_TAG) is tag]:
-            case []:
-                raise root.error(f"could not find the operation with {TARGET_TAG}={tag} attribute")
-            case [only]:
-                return only
-            case [first, second, *_]:
-                error = second.error(f"repeated operation with the target tag {tag}")
-                raise error.with_note("previously seen operation", first.position)
+        tagged = [op for op in root.walk() if op.attributes.get(TARGET_TAG) is tag]
+        if not tagged:
+            raise root.error(f"could not find the operation with {TARGET_TAG}={tag} attribute")
+        if len(tagged) > 1:
+            error = tagged[1].error(f"repeated operation with the target tag {tag}")
+            raise error.with_note("previously seen operation", tagged[0].position)
+        return tagged[0]
 
 
 def _bound(payload: Operation, text: str) -> Sequence[Payload]:

@@ -82,7 +82,7 @@ class TransformOp(Operation):
         return kind(Diagnostic(Severity.ERROR, message, self.position, notes))
 
     def require_outside_script(self, target: Operation) -> None:
-        """Refuses a target that holds this op, since rewriting it would change the running script."""
+        """Refuses a target that holds this op, since that would rewrite the running script."""
         if target.contains(self):
             message = "cannot apply transform to itself (or one of its ancestors)"
             raise self.definite(message, target, "target payload op")

@@ -1,5 +1,6 @@
 """The extension for unrolling and outlining loops."""
 
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from collections.abc import Sequence

@@ -1,11 +1,12 @@
 """Ops that test the payload, and ops that search it with sequences of those."""
 
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic
 
 from pyir.dialects.builtin import Directive, IntegerAttr, Unit, enum_syntax, i32
 from pyir.ir import (
@@ -95,7 +96,7 @@ def _signed(number: IntegerAttr) -> int:
     return number.value - 2 * half if number.value >= half else number.value
 
 
-class MatchParamCmpIOp(Matcher, name="transform.match.param.cmpi"):
+class MatchParamCmpIOp(Matcher, Generic[ParamT], name="transform.match.param.cmpi"):
     """Succeeds if the predicate holds for each pair of integers, which it reads as signed."""
 
     predicate: Predicate

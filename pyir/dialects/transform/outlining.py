@@ -4,9 +4,19 @@ from __future__ import annotations
 
 from typing import Any
 
-from pyir.dialects import arith, func, scf
-from pyir.dialects.builtin import FunctionLike, FunctionType, index
-from pyir.ir import Block, Builder, Operation, Region, Symbol, SymbolTable, Terminator, types_of
+from pyir.dialects import func, scf
+from pyir.dialects.builtin import Const, FunctionLike, FunctionType, index
+from pyir.ir import (
+    Block,
+    Builder,
+    Operation,
+    Region,
+    Symbol,
+    SymbolTable,
+    Terminator,
+    isa,
+    types_of,
+)
 
 
 def outline(op: Operation, name: str) -> tuple[func.FuncOp, func.CallOp]:
@@ -46,8 +56,8 @@ def outline(op: Operation, name: str) -> tuple[func.FuncOp, func.CallOp]:
         argument.copy_location(value.producer or op)
         passed[value] = argument
         # Index constants are copied, so that bounds and sizes stay known.
-        if isinstance(value.producer, arith.ConstantOp) and value.type is index:
-            passed[value] = body.insert(value.producer.clone(), body.first_op)
+        if (producer := value.producer) and value.type is index and isa(value, Const):
+            passed[value] = body.insert(producer.clone(), body.first_op)
     for each in inner:
         each.set_operands([passed.get(value, value) for value in each.operands])
     return function, call

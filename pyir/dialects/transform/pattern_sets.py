@@ -7,9 +7,8 @@ from math import prod
 
 from pyir.dialects import affine, arith, linalg, memref, scf, tensor
 from pyir.dialects._indexing import Mixed, constant_of
-from pyir.dialects._shaped import without
-from pyir.dialects.builtin import AffineMap, AffineSymbol, TensorType
-from pyir.ir import Operation, Value
+from pyir.dialects.builtin import AffineSymbol, TensorType
+from pyir.ir import Operation, Value, isa
 from pyir.rewrite import Patterns, Rewriter, canonical
 
 from .base import PatternsOp
@@ -20,8 +19,7 @@ _MADE_BY_TILING = (
     *(memref.SubViewOp, memref.ViewOp, scf.ForOp, scf.ParallelOp, linalg.Structured),
     *(tensor.CastOp, tensor.EmptyOp, tensor.ExtractSliceOp, tensor.InsertSliceOp, tensor.PadOp),
 )
-_NESTED_OFFSET = AffineMap.of(lambda base, inner, step: [base + inner * step], symbol_count=3)
-_PRODUCT = AffineMap.of(lambda first, second: [first * second], symbol_count=2)
+_A, _B, _C = map(AffineSymbol, range(3))
 
 
 class TilingCanonicalizationOp(
@@ -60,7 +58,7 @@ class FoldTensorEmptyOp(PatternsOp, name="transform.apply_patterns.tensor.fold_t
         sizes: list[Mixed] = []
         for group in op.reassociation:
             factors = [folded_size(rewriter, op.source, position) for position in group]
-            product = AffineMap(0, len(group), [prod(map(AffineSymbol, range(len(group))))])
+            product = prod(map(AffineSymbol, range(len(group))))
             sizes.append(affine.apply(rewriter, product, factors))
         return _empty_like(op, sizes)
 
@@ -75,9 +73,11 @@ def merge_extract_slices(op: tensor.ExtractSliceOp, rewriter: Rewriter) -> Value
     if not isinstance(outer, tensor.ExtractSliceOp):
         return None
     offsets, sizes, strides = outer.window
-    for at, offset, size, stride in zip(without(range(len(sizes)), outer.dropped), *op.window):
-        offsets[at] = affine.apply(rewriter, _NESTED_OFFSET, [offsets[at], offset, strides[at]])
-        sizes[at], strides[at] = size, affine.apply(rewriter, _PRODUCT, [stride, strides[at]])
+    kept = [at for at in range(len(sizes)) if at not in outer.dropped]
+    inner_offsets, inner_sizes, inner_strides = op.window
+    for at, offset, size, stride in zip(kept, inner_offsets, inner_sizes, inner_strides):
+        offsets[at] = affine.apply(rewriter, _A + _B * _C, [offsets[at], offset, strides[at]])
+        sizes[at], strides[at] = size, affine.apply(rewriter, _A * _B, [stride, strides[at]])
     return tensor.ExtractSliceOp(
         outer.source, type=op.type, **op.window_fields(offsets, sizes, strides)
     )
@@ -86,7 +86,7 @@ def merge_extract_slices(op: tensor.ExtractSliceOp, rewriter: Rewriter) -> Value
 def merge_insert_slices(op: tensor.Insertion) -> Operation | None:
     """Where the first insertion covers all of its destination, only its source matters."""
     first = op.source.producer
-    if not isinstance(first, tensor.InsertSliceOp):
+    if not isa(first, tensor.InsertSliceOp):
         return None
     part, whole = first.source.type, first.dest.type
     are_dense = all(constant_of(stride) == 1 for stride in (*op.strides, *first.strides))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyir.dialects.builtin import (
     ArrayAttr,
@@ -36,9 +36,11 @@ from pyir.ir import (
     require,
 )
 from pyir.passes import parse_pass, run_pipeline
+from pyir.passes._block_merging import drop_redundant_arguments, merge_equal_blocks
 from pyir.passes.cse import CSE
 from pyir.passes.loop_invariant_code_motion import hoist_invariants
 from pyir.rewrite import Patterns, apply_patterns, canonical
+from pyir.rewrite.greedy import REGION_SIMPLIFICATIONS
 
 from .base import SIGNATURE, ApplyToEach, PatternsOp, Results, SilenceableError, TransformOp
 from .state import TransformState
@@ -49,6 +51,7 @@ if TYPE_CHECKING:
     from pyir.printer import Printer
 
 _UNLIMITED = -1
+_REGION_PATTERNS = Patterns(REGION_SIMPLIFICATIONS, merge_equal_blocks, drop_redundant_arguments)
 
 
 def set_attribute(op: Operation, name: str, value: Attribute) -> None:
@@ -79,7 +82,10 @@ class AnnotateOp(TransformOp, name="transform.annotate"):
                 f"parameter and target have different payload lengths ({lengths})"
             )
         for position, target in enumerate(targets):
-            set_attribute(target, self.key, values[position % len(values)])
+            try:
+                set_attribute(target, self.key, values[position % len(values)])
+            except VerifyError as error:
+                raise target.error(error.message).with_note("set here", self.position) from None
 
 
 class AppliesToBody(ApplyToEach):
@@ -141,15 +147,18 @@ class ApplyPatternsOp(
             self._rewrite(op, patterns)
 
     def _rewrite(self, op: Operation, patterns: Patterns) -> None:
-        options: dict[str, Any] = {"max_iterations": sys.maxsize, "top_down": False}
-        if self.max_num_rewrites > 0:
-            options["rewrites_per_sweep"] = self.max_num_rewrites
-        if not isinstance(op, IsolatedFromAbove):
-            options["region_patterns"] = None
-        elif self.max_iterations != _UNLIMITED:
-            options |= {"max_iterations": self.max_iterations, "must_converge": True}
+        is_isolated = isinstance(op, IsolatedFromAbove)
+        is_limited = is_isolated and self.max_iterations != _UNLIMITED
         try:
-            apply_patterns(op, patterns, **options)
+            apply_patterns(
+                op,
+                patterns,
+                top_down=False,
+                region_patterns=_REGION_PATTERNS if is_isolated else None,
+                max_iterations=self.max_iterations if is_limited else sys.maxsize,
+                must_converge=self.max_iterations != 0,
+                rewrites_per_sweep=self.max_num_rewrites if self.max_num_rewrites > 0 else None,
+            )
         except VerifyError as error:
             if error.op is not op:
                 raise

@@ -1,5 +1,6 @@
 """The ops that give a script its structure: sequences, calls, loops and alternatives."""
 
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from collections.abc import Sequence
@@ -92,7 +93,7 @@ def _check_steps(region: Region) -> None:
     require(region.ops, "expected a non-empty body block")
     *steps, last = region.ops
     for step in steps:
-        if not isinstance(step, TransformOp):
+        if not isinstance(step, TransformOp | Terminator):
             error = VerifyError("expected children ops to implement TransformOpInterface")
             raise error.with_note("op without interface", step.position)
     if not isinstance(last, YieldOp):
@@ -361,9 +362,9 @@ class ForeachOp(PassesOperands, name="transform.foreach"):
 
     def apply(self, state: TransformState) -> Results:
         payloads = [state[target] for target in self.targets]
-        if len(sizes := list(map(len, payloads))) and not self.with_zip_shortest:
-            if min(sizes) != max(sizes):
-                raise self.silenceable(f"the payload sizes of the targets differ: {sizes}")
+        sizes = list(map(len, payloads))
+        if len(set(sizes)) > 1 and not self.with_zip_shortest:
+            raise self.silenceable(f"the payload sizes of the targets differ: {sizes}")
         results: list[list[Payload]] = [[] for _ in self.results]
         for row in zip(*payloads):
             for joined, part in zip(results, state.run(self.body.entry, [[each] for each in row])):

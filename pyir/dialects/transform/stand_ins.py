@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyir.dialects import arith, memref, tensor
 from pyir.dialects.builtin import UnrealizedConversionCastOp
-from pyir.ir import Operation, Value
+from pyir.ir import Operation, Value, isa
 
 _CASTS = (
     arith.CastOp,
@@ -27,6 +27,6 @@ def underlying_values(op: Operation, replaced: Operation) -> Sequence[Value]:
         return ()
     if isinstance(op, tensor.ExtractSliceOp):
         return [op.source] * (tuple(op.static_sizes) == op.source.type.shape)
-    if isinstance(op, tensor.InsertSliceOp):
+    if isa(op, tensor.InsertSliceOp):
         return [op.source] * (tuple(op.static_sizes) == op.dest.type.shape)
     return op.operands[:1] if isinstance(op, _RESHAPES) else ()

@@ -101,7 +101,7 @@ class TransformState:
 
     def _apply(self, op: TransformOp) -> None:
         tracker, outer_lost = self._tracker, self._tracker.lost
-        tracker.lost = []
+        tracker.start_step()
         try:
             self._take_operands(op)
             results = op.apply(self) or ()

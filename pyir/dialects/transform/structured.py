@@ -1,16 +1,16 @@
 """The extension for finding, tiling and generalizing ops."""
 
+# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyir.dialects import linalg
 from pyir.dialects._indexing import Mixed, MixedList, StaticIndices, check_mixed, join_mixed
 from pyir.dialects.builtin import (
     DictionaryAttr,
-    Directive,
     IntegerAttr,
     enum_syntax,
     i32,
@@ -153,7 +153,7 @@ class TileUsingForOp(TransformOp, name="transform.structured.tile_using_for"):
         if isinstance(payload, Operation) and tuple(payload.result_types) == (index,):
             return payload.result
         raise self.silenceable(
-            "expected sizes to be integers, or to be produced by ops with a single index-type result"
+            "expected sizes to be integers, or ops with a single index-type result"
         )
 
     def apply(self, state: TransformState) -> Results:

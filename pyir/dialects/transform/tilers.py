@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from pyir.dialects import affine, arith, linalg, memref, scf, tensor
 from pyir.dialects._indexing import Mixed, constant_of, shape_of, split_mixed
@@ -19,6 +20,7 @@ from pyir.dialects.builtin import (
     AffineMap,
     AffineMod,
     AffineMul,
+    AffineSymbol,
     Const,
     TensorType,
 )
@@ -26,13 +28,14 @@ from pyir.ir import Builder, Operation, Value
 
 from .tiling import Tile, Tiler, Window, folded_size, index_value
 
+_A, _B, _C = map(AffineDim, range(3))
 _SAME = AffineMap.identity(1)
 _BOTH = AffineMap.identity(2)
-_PREVIOUS = AffineMap.of(lambda size: [size - 1])
-_NEXT = AffineMap.of(lambda last: [last + 1], symbol_count=1)
-_SUM = AffineMap.of(lambda first, second: [first + second])
-_PADDED = AffineMap.of(lambda size, low, high: [size + low + high])
-_DIFFERENCE = AffineMap.of(lambda first, second: [first - second])
+_PREVIOUS = AffineMap(1, 0, [_A - 1])
+_NEXT = AffineMap(0, 1, [AffineSymbol(0) + 1])
+_SUM = AffineMap(2, 0, [_A + _B])
+_SUM_OF_THREE = AffineMap(3, 0, [_A + _B + _C])
+_DIFFERENCE = AffineMap(2, 0, [_A - _B])
 
 
 class _Shifts:
@@ -47,7 +50,7 @@ class _Shifts:
                 self.steps[loop] = step
 
     def only_move(self, expr: AffineExpr) -> bool:
-        """Whether a tile's subscripts are those of the first plus an offset, and peak at its end."""
+        """Whether each tile has the subscripts of the first plus an offset, peaking at its end."""
         match expr:
             case AffineAdd(lhs, rhs):
                 return self.only_move(lhs) and self.only_move(rhs)
@@ -84,6 +87,39 @@ def _loops_in(expr: AffineExpr) -> list[int]:
     return [part.position for part in expr.walk() if isinstance(part, AffineDim)]
 
 
+class _Subscript(NamedTuple):
+    """As functions of only the `loops` that it mentions: itself, and its distance from its start."""
+
+    loops: Sequence[int]
+    map: AffineMap
+    shift: AffineMap
+
+
+@lru_cache(1024)
+def _narrowed(subscript: AffineExpr) -> _Subscript:
+    loops = sorted(set(_loops_in(subscript)))
+    own = subscript.substitute({AffineDim(loop): AffineDim(at) for at, loop in enumerate(loops)})
+    shift = own - own.evaluate([0] * len(loops))
+    return _Subscript(loops, AffineMap(len(loops), 0, [own]), AffineMap(len(loops), 0, [shift]))
+
+
+class _Arithmetic:
+    """`affine.apply` at one place. Operands share loops, so most formulas come up again."""
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self._known: dict[Hashable, Mixed] = {}
+
+    def apply(self, map: AffineMap, operands: Sequence[Mixed]) -> Mixed:
+        numbers = [each for each in operands if isinstance(each, int)]
+        if len(numbers) == len(operands):
+            return map.evaluate(numbers[: map.dim_count], numbers[map.dim_count :])[0]
+        key = map, *((v.map, v.operands) if isinstance(v, affine.ApplyOp) else v for v in operands)
+        if (known := self._known.get(key)) is None:
+            return self._known.setdefault(key, affine.apply(self.builder, map, operands))
+        return self.builder.clone(known) if isinstance(known, affine.ApplyOp) else known
+
+
 class StructuredTiler(Tiler):
     """A tile is the same op on slices of the operands."""
 
@@ -111,7 +147,8 @@ class StructuredTiler(Tiler):
         for value, map in zip(self.op.operands, self.op.indexing_maps):
             for position in range(len(map.results)):
                 sizes.setdefault((value, position), folded_size(builder, value, position))
-        return [affine.apply(builder, _SAME, [sizes[source]]) for source in self.op.loop_sources]
+        arithmetic = _Arithmetic(builder)
+        return [arithmetic.apply(_SAME, [sizes[source]]) for source in self.op.loop_sources]
 
     def destinations(self, builder: Builder) -> Sequence[Value]:
         return self.op.outputs if self.op.results else ()
@@ -120,13 +157,14 @@ class StructuredTiler(Tiler):
         op, count = self.op, len(self.op.inputs)
         operands, maps = [*op.inputs, *(destinations or op.outputs)], op.indexing_maps
         firsts, sizes = window
+        arithmetic = _Arithmetic(builder)
 
         def lasts() -> list[Mixed]:
-            return [affine.apply(builder, _PREVIOUS, [size]) for size in sizes]
+            return [arithmetic.apply(_PREVIOUS, [size]) for size in sizes]
 
         corners = firsts, lasts()
         reached = {
-            position: self._reach(builder, corners, value, map)
+            position: self._reach(arithmetic, corners, value, map)
             for position, (value, map) in enumerate(zip(operands, maps))
             if value in destinations or not self._sliced.isdisjoint(map.results)
         }
@@ -136,10 +174,12 @@ class StructuredTiler(Tiler):
         tiled = builder(op.with_operands(operands[:count], operands[count:]))
         _offset_indices(tiled, firsts)
         outputs = zip(destinations, maps[count:])
-        written = [self._reach(builder, (firsts, lasts()), *output) for output in outputs]
+        written = [self._reach(arithmetic, (firsts, lasts()), *output) for output in outputs]
         return Tile(tiled, tiled.results, written)
 
-    def _reach(self, builder: Builder, corners: Window, value: Value, map: AffineMap) -> Window:
+    def _reach(
+        self, arithmetic: _Arithmetic, corners: Window, value: Value, map: AffineMap
+    ) -> Window:
         """The part of `value` that a tile uses, given its offsets and its last local iteration."""
         offsets: list[Mixed] = []
         sizes: list[Mixed] = []
@@ -147,12 +187,12 @@ class StructuredTiler(Tiler):
         for position, subscript in enumerate(map.results):
             if subscript not in self._sliced:
                 offsets.append(0)
-                sizes.append(folded_size(builder, value, position))
+                sizes.append(folded_size(arithmetic.builder, value, position))
                 continue
-            shift = subscript - subscript.evaluate([0] * map.dim_count)
-            offsets.append(affine.apply(builder, AffineMap(map.dim_count, 0, [shift]), firsts))
-            last = affine.apply(builder, AffineMap(map.dim_count, 0, [subscript]), lasts)
-            sizes.append(affine.apply(builder, _NEXT, [last]))
+            loops, own, shift = _narrowed(subscript)
+            offsets.append(arithmetic.apply(shift, [firsts[loop] for loop in loops]))
+            last = arithmetic.apply(own, [lasts[loop] for loop in loops])
+            sizes.append(arithmetic.apply(_NEXT, [last]))
         return offsets, sizes
 
 
@@ -162,7 +202,7 @@ def _offset_indices(op: linalg.Structured, offsets: Sequence[Mixed]) -> None:
         if isinstance(local, linalg.IndexOp):
             builder = Builder.after(local)
             whole = index_value(builder, affine.apply(builder, _SUM, [local, offsets[local.dim]]))
-            local.replace_uses_with(whole, lambda user, whole=whole: user is not whole)
+            local.replace_uses_with(whole, lambda user, adder=whole.producer: user is not adder)
 
 
 class PadTiler(Tiler):
@@ -185,7 +225,7 @@ class PadTiler(Tiler):
         for position, paddings in enumerate(zip(self.op.low, self.op.high)):
             if sizes[position] == DYNAMIC:
                 inner = folded_size(builder, self.op.source, position)
-                sizes[position] = affine.apply(builder, _PADDED, [inner, *paddings])
+                sizes[position] = affine.apply(builder, _SUM_OF_THREE, [inner, *paddings])
         return sizes
 
     def destinations(self, builder: Builder) -> Sequence[Value]:
@@ -225,8 +265,9 @@ class PadTiler(Tiler):
         def padded_part(inside: Builder) -> Value[Any]:
             starts, lengths, lows, highs = zip(*spans)
             part = inside(tensor.ExtractSliceOp.of(op.source, starts, lengths))
-            dynamic, static = zip(split_mixed(lows), split_mixed(highs))
-            padded = tensor.PadOp(part, *dynamic, *static, op.body.clone(), nofold=op.nofold)
+            (low, static_low), (high, static_high) = split_mixed(lows), split_mixed(highs)
+            body = op.body.clone()
+            padded = tensor.PadOp(part, low, high, static_low, static_high, body, nofold=op.nofold)
             padded.attributes.update(op.attributes)
             return fitted(inside, padded)
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from pyir.dialects import affine, arith, scf, tensor
 from pyir.dialects._indexing import Mixed, constant_of
-from pyir.dialects.builtin import AffineMap, index
+from pyir.dialects.builtin import AffineDim, AffineMap, AffineSymbol, index
 from pyir.dialects.linalg import size_of
 from pyir.ir import Builder, Operation, Value
 from pyir.rewrite import fold_op
@@ -15,7 +15,8 @@ from pyir.rewrite import fold_op
 Window: TypeAlias = tuple[Sequence[Mixed], Sequence[Mixed]]
 """An offset and a size for each loop, or for each dimension of a value."""
 
-_REMAINING = AffineMap.of(lambda offset, total, step: (total - offset, step), symbol_count=2)
+_OFFSET, _TOTAL, _STEP = AffineDim(0), AffineSymbol(0), AffineSymbol(1)
+_REMAINING = AffineMap(1, 2, [_TOTAL - _OFFSET, _STEP])
 
 
 class Tile(NamedTuple):
@@ -85,22 +86,23 @@ def tile(op: Operation, sizes: Sequence[Mixed], interchange: Sequence[int] = ())
     tiler.plan(steps)
 
     builder = Builder.before(op)
-    ranges = tiler.loop_ranges(builder)
     destinations = tiler.destinations(builder)
+    ranges = tiler.loop_ranges(builder)
     tiled_loops = [loop for loop in order if steps[loop] != 0]
     if not tiled_loops:
         op.replace_with(copy := op.clone())
         return Tiled(copy, [])
     loops: list[scf.ForOp] = []
-    for bounds in _materialized(builder, [(0, ranges[at], steps[at]) for at in tiled_loops]):
-        loop = scf.ForOp.build(builder, *bounds, destinations)
+    lowers = [index_value(builder, 0) for _ in tiled_loops]
+    uppers = [index_value(builder, ranges[at]) for at in tiled_loops]
+    strides = [index_value(builder, steps[at]) for at in tiled_loops]
+    for lower, upper, stride in zip(lowers, uppers, strides):
+        loop = scf.ForOp.build(builder, lower, upper, stride, destinations)
         if loops:
             _yield(loops[-1], loop.results)
         loops.append(loop)
-        builder, destinations = (
-            Builder(loop.body.entry, loop.body.entry.terminator, op),
-            loop.iter_args,
-        )
+        builder = Builder(loop.body.entry, loop.body.entry.terminator, like=op)
+        destinations = loop.iter_args
     offsets, extents = list[Mixed]([0] * count), list(ranges)
     for at, loop in zip(tiled_loops, loops):
         offsets[at] = loop.induction_variable
@@ -110,12 +112,6 @@ def tile(op: Operation, sizes: Sequence[Mixed], interchange: Sequence[int] = ())
     _yield(loops[-1], [builder(tensor.InsertSliceOp.of(v, whole, *at)) for v, whole, at in parts])
     op.replace_with(loops[0].results)
     return Tiled(piece.op, loops)
-
-
-def _materialized(builder: Builder, bounds: Sequence[Sequence[Mixed]]) -> list[list[Value]]:
-    """The bounds as values: first all lower ones, then the upper ones, then the steps."""
-    columns = [[index_value(builder, bound) for bound in column] for column in zip(*bounds)]
-    return list(map(list, zip(*columns)))
 
 
 def _yield(loop: scf.ForOp, values: Sequence[Value]) -> None:
@@ -128,7 +124,7 @@ def _extent(builder: Builder, offset: Mixed, total: Mixed, step: Mixed) -> Mixed
     known_total, known_step = constant_of(total), constant_of(step)
     if known_step == 1 or (known_step and known_total is not None and not known_total % known_step):
         return step
-    return affine.minimum(builder, _REMAINING, [offset, total, step])
+    return affine.minimum(builder, _REMAINING, [offset, index_value(builder, total), step])
 
 
 def index_value(builder: Builder, number: Mixed) -> Value[Any]:

@@ -91,6 +91,8 @@ class Tracker(Listener):
         self._ops, self._values = _Places(), _Places()
         self.lost: list[tuple[Operation, Binding]] = []
         """Ops that were replaced by something unlike them while a live handle held them."""
+        self._bypassed: dict[Operation, dict[Value, Value | None]] = {}
+        """Held ops whose results are being replaced one by one, and with what."""
 
     def _places_of(self, binding: Binding) -> _Places | None:
         kind = binding.handle.type
@@ -105,6 +107,10 @@ class Tracker(Listener):
     def forget(self, binding: Binding) -> None:
         if (places := self._places_of(binding)) is not None:
             places.remove(binding)
+
+    def start_step(self) -> None:
+        self.lost = []
+        self._bypassed.clear()
 
     def follow(self, old: Operation, new: Operation) -> None:
         self._ops.redirect(old, new)
@@ -123,10 +129,18 @@ class Tracker(Listener):
                 for value in (*op.results, *(each for b in blocks for each in b.arguments)):
                     yield from self.holders_of(value)
 
+    def value_replaced(self, old: Value, new: Value) -> None:
+        self._values.redirect(old, new)
+        if (op := old.producer) and op in self._ops:
+            self._bypassed.setdefault(op, dict.fromkeys(op.results))[old] = new
+
+    def removing(self, op: Operation) -> None:
+        if stand_ins := self._bypassed.pop(op, None):
+            values = [new for new in stand_ins.values() if new is not None and _exists(new)]
+            if len(values) == len(stand_ins):
+                self.replacing(op, values, None)
+
     def replacing(self, op: Operation, values: Sequence[Value], new: Operation | None) -> None:
-        if self._values:
-            for before, after in zip(op.results, values):
-                self._values.redirect(before, after)
         holders = self._ops.get(op)
         if not holders:
             return

@@ -11,7 +11,7 @@ from pyir.dialects import affine, arith, memref, scf, tensor
 from pyir.dialects._indexing import constant_of
 from pyir.dialects.affine import Bound
 from pyir.dialects.affine.bounds import concatenate
-from pyir.dialects.builtin import AffineConstant, AffineDim, AffineMap, index
+from pyir.dialects.builtin import AffineConstant, AffineDim, AffineMap, FunctionLike, index
 from pyir.ir import Builder, Value
 from pyir.rewrite import Rewriter
 
@@ -94,6 +94,9 @@ def _unroll_scf(loop: scf.ForOp, factor: int) -> None:
         rest.update(lower_bound=split)
         if spare_trips == 1:
             _replace_with_body(rest, split)
+    if main_trips == 0 and factor > 1:
+        loop.replace_with(loop.inits)
+        return
     loop.update(upper_bound=split, step=long_step)
 
     def counter(inside: Builder, trip: int) -> Value:
@@ -134,7 +137,7 @@ def _unroll_affine(loop: affine.ForOp, factor: int) -> None:
         known = counts and _least_constant(counts)
         if counts is None or step * factor >= 2**63 or (known is not None and known < factor):
             raise loop.error(f"cannot be unrolled {factor} times")
-        divisor = reduce(gcd, (each.largest_known_divisor for each in counts.map.results))
+        divisor = reduce(gcd, (each.largest_known_divisor() for each in counts.map.results))
         if divisor % factor:
             _split_affine(loop, counts, factor)
         loop.update(step=step * factor)
@@ -196,7 +199,9 @@ def _promote_single_trip(loop: affine.ForOp) -> None:
     if not counter.users:
         start: Value = counter
     elif lower.constant is not None:
-        start = arith.constant(lower.constant, index)
+        scope = loop.enclosing(FunctionLike)
+        builder = Builder.at_start(scope.body.entry) if scope else Builder.before(loop)
+        start = builder(arith.constant(lower.constant, index))
     else:
         start = (
             lower.operands[0]
