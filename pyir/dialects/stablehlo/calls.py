@@ -82,7 +82,7 @@ _BUFFER_CALLS: dict[str, tuple[list[type], type]] = {
 
 
 class CustomCallOp(Operation, name="stablehlo.custom_call"):
-    """Calls a function of the backend. It has effects unless `has_side_effect` is False."""
+    """Calls a function of the backend. It has effects if it says so, or uses tokens or buffers."""
 
     target: SymbolName = field(name="call_target_name")
     inputs: Sequence[Value[CustomCallValue]] = ()
@@ -102,7 +102,7 @@ class CustomCallOp(Operation, name="stablehlo.custom_call"):
     def effects(self) -> Sequence[Effect] | None:
         types = [*types_of(self.inputs), *self.result_types]
         is_ordered = any(isinstance(type, TokenType | BaseMemRefType) for type in types)
-        return () if self.has_side_effect is False and not is_ordered else None
+        return None if self.has_side_effect or is_ordered else ()
 
     def check_types(self) -> None:
         if self.backend_config is not None:

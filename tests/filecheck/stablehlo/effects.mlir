@@ -3,7 +3,7 @@
 
 // CHECK-LABEL: @unused_effects
 // CHECK-COUNT-2: stablehlo.custom_call @log
-// CHECK-NEXT: stablehlo.custom_call @unknown
+// CHECK-NEXT: stablehlo.custom_call @ordered
 // CHECK-COUNT-2: stablehlo.rng
 // CHECK-COUNT-2: stablehlo.collective_permute
 // CHECK-NEXT: stablehlo.infeed
@@ -14,7 +14,7 @@
 func.func @unused_effects(%x: tensor<f32>, %shape: tensor<1xi32>, %t: !stablehlo.token) {
   %0 = stablehlo.custom_call @log(%x) {has_side_effect = true} : (tensor<f32>) -> tensor<f32>
   %1 = stablehlo.custom_call @log(%x) {has_side_effect = true} : (tensor<f32>) -> tensor<f32>
-  %2 = stablehlo.custom_call @unknown(%x) : (tensor<f32>) -> tensor<f32>
+  %2 = stablehlo.custom_call @ordered(%t) : (!stablehlo.token) -> !stablehlo.token
   %3 = stablehlo.rng %x, %x, %shape, distribution = NORMAL : (tensor<f32>, tensor<f32>, tensor<1xi32>) -> tensor<?xf32>
   %4 = stablehlo.rng %x, %x, %shape, distribution = NORMAL : (tensor<f32>, tensor<f32>, tensor<1xi32>) -> tensor<?xf32>
   %5 = "stablehlo.collective_permute"(%x) {source_target_pairs = dense<[[0, 1]]> : tensor<1x2xi64>} : (tensor<f32>) -> tensor<f32>
@@ -29,7 +29,7 @@ func.func @unused_effects(%x: tensor<f32>, %shape: tensor<1xi32>, %t: !stablehlo
 // CHECK-LABEL: @unused_pure_ops
 // CHECK-NEXT: return
 func.func @unused_pure_ops(%x: tensor<4xf32>, %zero: tensor<f32>, %state: tensor<2xui64>) {
-  %0 = stablehlo.custom_call @pure(%x) {has_side_effect = false} : (tensor<4xf32>) -> tensor<f32>
+  %0 = stablehlo.custom_call @pure(%x) : (tensor<4xf32>) -> tensor<f32>
   %1 = stablehlo.reduce(%x init: %zero) applies stablehlo.add across dimensions = [0] : (tensor<4xf32>, tensor<f32>) -> tensor<f32>
   %2:2 = stablehlo.rng_bit_generator %state, algorithm = PHILOX : (tensor<2xui64>) -> (tensor<2xui64>, tensor<4xui32>)
   %3 = chlo.erf %x : tensor<4xf32> -> tensor<4xf32>
