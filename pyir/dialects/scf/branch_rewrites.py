@@ -145,7 +145,7 @@ def select_outer_values(op: IfOp, rewriter: Rewriter) -> None:
 def erase_empty_else(op: IfOp) -> None:
     if not op.results and not op.else_region.is_empty and only_yields(op.else_region):
         op.else_region.clear()
-        op.update()
+        op.update()  # Has the driver look at it again.
 
 
 @canonical

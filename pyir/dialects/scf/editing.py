@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pyir.dialects.builtin import DYNAMIC, TensorType
-from pyir.ir import Argument, Block, Builder, Operation, Region, Value, isa
+from pyir.ir import Argument, Block, Builder, Operation, Region, Value
 
 from .ops import ConditionOp, YieldOp
 
@@ -71,15 +70,12 @@ def replace_in(users: Sequence[Operation], value: Value, new: Value) -> None:
 
 def uncast(value: Value) -> Value[Any] | None:
     """The tensor that `value` is a cast of, if the cast only forgets sizes."""
-    cast = value.producer
-    if cast is None or cast.name != "tensor.cast":
+    if value.producer is None or value.producer.name != "tensor.cast":
         return None
-    source, new = cast.operands[0], value.type
-    old = source.type
-    if old is new or not (isa(old, TensorType) and isa(new, TensorType)):
-        return None
-    forgets = all(size in (known, DYNAMIC) for known, size in zip(old.shape, new.shape))
-    return source if forgets and old.encoding is new.encoding else None
+    from pyir.dialects.tensor.rewrites import more_static
+
+    source = more_static(value)
+    return None if source.type is value.type else source
 
 
 def retype(values: Sequence[Value[Any]], sources: Sequence[Value], builder: Builder) -> None:
