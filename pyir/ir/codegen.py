@@ -8,6 +8,8 @@ from functools import cache
 from types import CodeType
 from typing import Any
 
+from .cache import stored
+
 # Under other names, since a field called `tuple` or `len` is a parameter of its constructor.
 _BUILTINS = {f"_{each.__name__}": each for each in (all, float, isinstance, len, list, tuple)}
 
@@ -15,7 +17,7 @@ _BUILTINS = {f"_{each.__name__}": each for each in (all, float, isinstance, len,
 @cache
 def _compile(source: str) -> CodeType:
     # Sources name objects only through their scope, so classes of one shape share the result.
-    return compile(source, "<pyir generated>", "exec")
+    return stored(source, lambda: compile(source, "<pyir generated>", "exec"))
 
 
 class Code:

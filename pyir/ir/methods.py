@@ -207,9 +207,10 @@ DERIVED_MEMBERS: dict[str, Callable[[Any], object]] = {
     "_remap": lambda cls: _remapper(cls.schema),
     "_verify": lambda cls: compile_verify(cls.schema),
 }
+_PENDING = [OnFirstUse(name, make) for name, make in DERIVED_MEMBERS.items()]
 
 
 def make_concrete(cls: Any, name: str) -> None:
     cls.name = name
-    for member, make in DERIVED_MEMBERS.items():
-        setattr(cls, member, OnFirstUse(member, make))
+    for member in _PENDING:
+        setattr(cls, member.name, member)

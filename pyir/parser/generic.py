@@ -19,10 +19,7 @@ if TYPE_CHECKING:
     from .operations import Parser
 
 # Most ops have one or two operands, and splitting a list costs more than the regex itself.
-_OPERANDS = re.compile(
-    rf"\s*+\(\s*+(?:({VALUE_NAME})(?:\s*+,\s*+({VALUE_NAME}))?|({VALUE_NAMES}))\s*+\){STRETCH}",
-    re.ASCII,
-).match
+_OPERANDS = rf"\s*+\(\s*+(?:({VALUE_NAME})(?:\s*+,\s*+({VALUE_NAME}))?|({VALUE_NAMES}))\s*+\)"
 _Divide = Callable[[Sequence[Value]], Sequence[Any]]
 
 
@@ -103,10 +100,11 @@ def _divider(schema: Schema, given: dict[str, Any], count: int) -> _Divide | Non
 
 def generic_reader(parser: Parser, cls: type[Operation]) -> Callable[[], Operation]:
     text, assemble, resolve = parser.text, cls.assemble, parser.resolve
+    match = re.compile(_OPERANDS + STRETCH, re.ASCII).match
     memo: dict[str, _Rest] = {}
 
     def read() -> Operation:
-        found = _OPERANDS(text, parser.pos)
+        found = match(text, parser.pos)
         if found is None:
             parser.delimited("(", ")", parser.operand)
             raise parser.error("expected a list of operands")

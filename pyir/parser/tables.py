@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import marshal
-import os
-from binascii import crc32
-from contextlib import suppress
 from typing import Any, TypeAlias
+
+from pyir.ir.cache import stored
 
 _LAYOUT = 1
 """Raise this when the tables change shape, so that old cache files are passed over."""
@@ -24,33 +22,13 @@ Tables: TypeAlias = tuple[dict[str, Terminal], list[Rule], list[State], dict[str
 
 
 def load_tables(paths: list[str], starts: list[str]) -> Tables:
-    grammar = "\n".join(_read(path).decode() for path in paths)
-    key = f"{_LAYOUT} {starts} {grammar}"
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    cache = os.path.join(home, "pyir", f"grammar-{crc32(key.encode()):08x}")
-    with suppress(OSError, EOFError, ValueError, TypeError):
-        cached_key, tables = marshal.loads(_read(cache))
-        if cached_key == key:
-            return tables
-    tables = _build(grammar, starts)
-    with suppress(OSError):  # Without a writable cache, each run builds its own tables.
-        _write_atomically(cache, marshal.dumps((key, tables)))
-    return tables
+    grammar = "\n".join(map(_read, paths))
+    return stored(f"{_LAYOUT} {starts} {grammar}", lambda: _build(grammar, starts))
 
 
-def _read(path: str) -> bytes:
+def _read(path: str) -> str:
     with open(path, "rb") as file:
-        return file.read()
-
-
-def _write_atomically(path: str, data: bytes) -> None:
-    from tempfile import TemporaryDirectory
-
-    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    with TemporaryDirectory(dir=os.path.dirname(path)) as folder:
-        with open(draft := os.path.join(folder, "draft"), "wb") as file:
-            file.write(data)
-        os.replace(draft, path)
+        return file.read().decode()
 
 
 def _build(grammar: str, starts: list[str]) -> Tables:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from copy import copy
 from enum import Enum, Flag
 from types import new_class
 from typing import TYPE_CHECKING, Any, Generic, Self
@@ -59,7 +58,8 @@ class EnumCodec(Codec):
         self.words = {member: word for word, member in reversed(self.members.items())}
 
     def styled(self, bare: bool, qualified: bool) -> EnumCodec:
-        variant = copy(self)
+        variant = object.__new__(EnumCodec)
+        vars(variant).update(vars(self))
         variant.brackets = self.brackets and not bare
         variant.qualified = qualified and not bare and bool(self.attribute_class)
         return variant
