@@ -239,7 +239,8 @@ class ReduceWindowOp(Reduction, name="stablehlo.reduce_window"):
 
 
 def _require_arguments(region: Region, wanted: Sequence[TensorType], what: str) -> None:
-    if not all_agree(taken := types_of(region.arguments), wanted):
+    taken = require_tensors(types_of(region.arguments), len(wanted), f"{what} must take")
+    if not all_agree(taken, wanted):
         raise VerifyError(f"{what} must take {listed(wanted)}, not {listed(taken)}")
 
 
