@@ -88,8 +88,9 @@ def _describe(value: Value) -> str:
         return f"an op result #{owner.results.index(value)}"
     region, holder = owner.region, owner.parent
     assert region and holder
+    position = [each is value for each in owner.arguments].index(True)
     return (
-        f"a block argument #{owner.arguments.index(value)} in block "  # pyright: ignore[reportArgumentType]
+        f"a block argument #{position} in block "
         f"#{region.blocks.index(owner)} in region #{holder.regions.index(region)}"
     )
 

@@ -1,6 +1,5 @@
 """Ops that make handles from handles: by moving through the payload, or by regrouping it."""
 
-# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from collections.abc import Sequence

@@ -9,6 +9,7 @@ from pyir.dialects.builtin import StringAttr, UnitAttr
 from pyir.ir import (
     Attribute,
     DiagnosticError,
+    ErasedError,
     Operation,
     Severity,
     SymbolTable,
@@ -66,8 +67,11 @@ def run_script(
         raise entry.error(error.message) from None
     if (wanted := len(body.arguments) - 1) != len(arguments):
         raise entry.error(f"expects {wanted} extra value bindings, but {len(arguments)} were given")
-    with large_work:
-        return TransformState(payload).run(body, [[payload], *arguments])
+    try:
+        with large_work:
+            return TransformState(payload).run(body, [[payload], *arguments])
+    except ErasedError as error:
+        raise entry.definite(f"the script has erased a part of itself: {error}") from None
 
 
 def _find_sequence(root: Operation, name: str) -> NamedSequenceOp | None:

@@ -33,11 +33,11 @@ def merge_library(target: SymbolTable, library: SymbolTable) -> None:
         if _declares(op, rival) or _declares(rival, op):
             continue
         if is_public(op) and is_public(rival):
-            error = op.error(f"doubly defined symbol @{op.sym_name}")
-            raise error.with_note("previously defined here", rival.position)
+            error = rival.error(f"doubly defined symbol @{op.sym_name}")
+            raise error.with_note("also defined here", op.position)
         names = (f"{op.sym_name}_{number}" for number in count())
         fresh = next(name for name in names if not (target.lookup(name) or library.lookup(name)))
-        _rename(*((target, rival) if is_public(op) else (library, op)), fresh)
+        _rename(*((library, op) if is_public(rival) else (target, rival)), fresh)
     for op in library.regions[0].ops:
         if (name := symbol_name(op)) is None:
             continue

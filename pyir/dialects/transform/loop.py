@@ -1,6 +1,5 @@
 """The extension for unrolling and outlining loops."""
 
-# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from collections.abc import Sequence

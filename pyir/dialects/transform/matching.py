@@ -1,6 +1,5 @@
 """Ops that test the payload, and ops that search it with sequences of those."""
 
-# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 import operator

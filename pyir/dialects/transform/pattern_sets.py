@@ -76,7 +76,7 @@ def merge_extract_slices(op: tensor.ExtractSliceOp, rewriter: Rewriter) -> Value
     kept = [at for at in range(len(sizes)) if at not in outer.dropped]
     inner_offsets, inner_sizes, inner_strides = op.window
     for at, offset, size, stride in zip(kept, inner_offsets, inner_sizes, inner_strides):
-        offsets[at] = affine.apply(rewriter, _A + _B * _C, [offsets[at], offset, strides[at]])
+        offsets[at] = affine.apply(rewriter, _A * _B + _C, [offset, strides[at], offsets[at]])
         sizes[at], strides[at] = size, affine.apply(rewriter, _A * _B, [stride, strides[at]])
     return tensor.ExtractSliceOp(
         outer.source, type=op.type, **op.window_fields(offsets, sizes, strides)

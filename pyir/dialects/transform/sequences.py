@@ -1,6 +1,5 @@
 """The ops that give a script its structure: sequences, calls, loops and alternatives."""
 
-# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from collections.abc import Sequence

@@ -1,6 +1,5 @@
 """The extension for finding, tiling and generalizing ops."""
 
-# pyright: reportIncompatibleVariableOverride=false
 from __future__ import annotations
 
 from collections.abc import Sequence

@@ -88,7 +88,7 @@ def _loops_in(expr: AffineExpr) -> list[int]:
 
 
 class _Subscript(NamedTuple):
-    """As functions of only the `loops` that it mentions: itself, and its distance from its start."""
+    """As functions of only the `loops` in it: itself, and its distance from its start."""
 
     loops: Sequence[int]
     map: AffineMap
