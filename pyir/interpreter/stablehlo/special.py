@@ -1,0 +1,151 @@
+"""Transcendental functions that NumPy lacks or computes badly. All take double precision."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+
+from .elements import Array, make_complex
+
+
+def _each(function: Callable[[float], float]) -> Callable[[Array], Array]:
+    """Applies one of the C library's functions to every element."""
+
+    def apply(x: Array) -> Array:
+        return np.fromiter(map(function, x.ravel().tolist()), np.float64, x.size).reshape(x.shape)
+
+    return apply
+
+
+def _polynomial(coefficients: Sequence[float], x: Array) -> Array:
+    """The constant term comes first."""
+    total = np.zeros_like(x)
+    for coefficient in reversed(coefficients):
+        total = total * x + coefficient
+    return total
+
+
+def logistic(x: Array) -> Array:
+    return 1 / (1 + np.exp(-x))
+
+
+def rsqrt(x: Array) -> Array:
+    return 1 / np.sqrt(x)
+
+
+def cbrt(x: Array) -> Array:
+    if x.dtype.kind != "c":
+        return np.cbrt(x)
+    return np.cbrt(abs(x)) * np.exp(1j * (np.angle(x) / 3))
+
+
+def log1p(x: Array) -> Array:
+    if x.dtype.kind != "c":
+        return np.log1p(x)
+    near_zero = np.log1p(x.real * (x.real + 2) + x.imag * x.imag) / 2
+    real = np.where(abs(x) < 0.5, near_zero, np.log(np.hypot(x.real + 1, x.imag)))
+    return make_complex(real, np.arctan2(x.imag, x.real + 1))
+
+
+def atan2(y: Array, x: Array) -> Array:
+    if x.dtype.kind != "c":
+        return np.arctan2(y, x)
+    return -1j * np.log((x + 1j * y) / np.sqrt(x * x + y * y))
+
+
+def asin_acos_kernel(z: Array) -> Array:
+    """The `w` for which `asin(z)` is `atan2(z.real, w.real) + i * sign(z.imag) * w.imag`."""
+    left, right = np.sqrt(make_complex(1 - z.real, -z.imag)), np.sqrt(1 + z)
+    return make_complex(left.real * right.real + abs(left.imag * right.imag), abs(np.arcsin(z).imag))
+
+
+erf, erfc = _each(math.erf), _each(math.erfc)
+
+
+def erf_inv(y: Array) -> Array:
+    """Winitzki's estimate, which is good to three digits, then Halley's method."""
+    size, shape = abs(y), 0.147
+    logarithm = np.log1p(-size * size)
+    middle = 2 / (math.pi * shape) + logarithm / 2
+    x = np.sqrt(-logarithm / shape / (np.sqrt(middle * middle - logarithm / shape) + middle))
+    is_tail = size > 0.5
+    for _ in range(3):
+        error = np.empty_like(x)
+        error[~is_tail] = erf(x[~is_tail]) - size[~is_tail]
+        error[is_tail] = 1 - size[is_tail] - erfc(x[is_tail])
+        x = x - error / (2 / math.sqrt(math.pi) * np.exp(-x * x) + x * error)
+    return np.copysign(np.where(size == 1, np.inf, x), y)
+
+
+def _is_pole(x: Array) -> Array:
+    return (x <= 0) & (x == np.floor(x))
+
+
+def lgamma(x: Array) -> Array:
+    is_infinite = _is_pole(x) | (x > 2.5e305)
+    return np.where(is_infinite, np.inf, _each(math.lgamma)(np.where(is_infinite, 1, x)))
+
+
+_SHIFT = 12
+"""How far recurrences carry an argument before an asymptotic series takes over."""
+
+
+@cache
+def _bernoulli() -> list[float]:
+    """B2, B4, ..., B20."""
+    numbers = [Fraction(1)]
+    for n in range(1, 21):
+        numbers.append(-Fraction(sum(math.comb(n + 1, k) * b for k, b in enumerate(numbers)), n + 1))
+    return [float(number) for number in numbers[2::2]]
+
+
+def digamma(x: Array) -> Array:
+    positive = np.where(x < 0, 1 - x, x)
+    far = positive + _SHIFT
+    series = _polynomial([0, *(b / (2 * k) for k, b in enumerate(_bernoulli(), 1))], far**-2)
+    value = np.log(far) - 0.5 / far - series - sum(1 / (positive + k) for k in range(_SHIFT))
+    reflected = value - math.pi / np.tan(math.pi * (x - np.rint(x)))
+    return np.where(_is_pole(x), np.nan, np.where(x < 0, reflected, value))
+
+
+def _zeta_of_positive(s: Array, q: Array) -> Array:
+    """By the formula of Euler and Maclaurin."""
+    far = q + _SHIFT
+    total, rising = far / (s - 1) + 0.5, s / far
+    for k, number in enumerate(_bernoulli(), 1):
+        total = total + number / math.factorial(2 * k) * rising
+        rising = rising * (s + 2 * k - 1) * (s + 2 * k) / (far * far)
+    last = far**-s
+    return np.where(last == 0, 0, last * total) + sum((q + k) ** -s for k in range(_SHIFT))
+
+
+def zeta(s: Array, q: Array) -> Array:
+    """Hurwitz's function: the sum of `(q + k) ** -s` over all natural numbers `k`."""
+    fraction = q - np.floor(q)
+    value = _zeta_of_positive(s, np.where(q < 0, fraction, q))
+    if np.any(q < 0):
+        negative_terms = _zeta_of_positive(s, 1 - fraction) - _zeta_of_positive(s, 1 - q)
+        value = np.where(q < 0, value + (-1.0) ** s * negative_terms, value)
+    value = np.where(_is_pole(q), np.where(s % 2 == 0, np.inf, np.nan), value)
+    return np.where(s == 1, np.inf, np.where(s < 1, np.nan, value))
+
+
+def polygamma(n: Array, x: Array) -> Array:
+    value = (-1.0) ** (n + 1) * np.exp(lgamma(n + 1)) * zeta(n + 1, x)
+    return np.where((n < 0) | (n != np.floor(n)), np.nan, np.where(n == 0, digamma(x), value))
+
+
+def bessel_i1e(x: Array) -> Array:
+    """`exp(-|x|) * I1(x)`, by its power series near zero and its asymptotic one far away."""
+    size = abs(x)
+    powers = [1 / (math.factorial(k) * math.factorial(k + 1)) for k in range(40)]
+    inverse_powers = [1.0]
+    for k in range(1, 24):
+        inverse_powers.append(inverse_powers[-1] * ((2 * k - 1) ** 2 - 4) / (8 * k))
+    near = np.exp(-size) * size / 2 * _polynomial(powers, size * size / 4)
+    far = _polynomial(inverse_powers, 1 / size) / np.sqrt(2 * math.pi) / np.sqrt(size)
+    return np.copysign(np.where(size < 20, near, far), x)
