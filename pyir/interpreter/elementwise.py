@@ -12,6 +12,7 @@ from pyir.ir import Operation
 from .conversion import check_shape
 from .elements import Real, element_of, poison_of
 from .errors import expect
+from .memory import points
 from .poison import POISON, Array, Datum, Tensor, any_poison, data_of, has_poison, moved, poisoned
 from .rules import Kernel, RuleTable
 from .steps import as_results, is_container
@@ -78,7 +79,7 @@ def _one_by_one(op: Operation) -> Kernel:
         spread = [moved(lambda array: np.broadcast_to(array, shape), x) for x in operands]
         rows = [
             compute([element.item(tensor, at) for element, tensor in zip(inputs, spread)])
-            for at in np.ndindex(*shape)
+            for at in points(list(map(range, shape)))
         ]
         results = [out.array((row[n] for row in rows), shape) for n, out in enumerate(outputs)]
         return as_results(op, results)

@@ -134,6 +134,12 @@ class Frame:
         """Call it before making a container for `value` whose shape depends on data."""
         check_size(shape, element_of(value), self.interpreter.max_bytes)
 
+    def spend(self, steps: int) -> None:
+        """Counts work that runs no region, such as a large array operation, toward the limit."""
+        self.interpreter.steps_left -= steps
+        if self.interpreter.steps_left < 0:
+            raise self.interpreter.out_of_steps()
+
     def run(self, region: Region, arguments: Sequence[Datum] = ()) -> tuple[Datum, ...]:
         """Runs a region, and returns the operands of the terminator that leaves it."""
         interpreter, values = self.interpreter, self.values
@@ -214,6 +220,8 @@ class Interpreter:
         self.max_steps, self.max_bytes = max_steps, max_bytes
         self.globals: dict[Operation, MemRef] = {}
         """The globals that have been used. They last from call to call, unless this is cleared."""
+        self.state: dict[object, Any] = {}
+        """Whatever else rules keep from op to op, each under a key of its own."""
         self.code: dict[Region | Block, _Code] = {}
         self.steps_left = 0
 

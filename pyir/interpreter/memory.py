@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from math import prod
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,16 @@ def check_size(shape: Sequence[int], element: Element, max_bytes: int) -> None:
     # NumPy refuses huge sizes even beside a zero.
     if (size := prod(filter(None, shape)) * element.size) > (max_bytes if all(shape) else 2**62):
         raise LimitExceeded(f"needs {size:,} bytes at once, and the limit is {max_bytes:,}")
+
+
+def points(ranges: Sequence[range]) -> Iterator[tuple[int, ...]]:
+    """As `itertools.product`, but in constant memory however long the ranges are."""
+    if not ranges:
+        yield ()
+    elif all(ranges):
+        for outer in points(ranges[:-1]):
+            for last in ranges[-1]:
+                yield (*outer, last)
 
 
 def check_indices(indices: Sequence[int], shape: Sequence[int]) -> None:
@@ -127,8 +138,20 @@ class MemRef:
         buffer = Buffer((high - low) * element.size, origin)
         return MemRef(buffer, element, shape, strides, offset, -low * element.size)
 
+    @staticmethod
+    def holding(tensor: Tensor, element: Element) -> MemRef:
+        """Fresh memory with the elements of `tensor`."""
+        buffer = Buffer(prod(tensor.shape) * element.size, "heap")
+        memref = MemRef(buffer, element, tensor.shape, row_major(tensor.shape))
+        memref.write(tensor)
+        return memref
+
     def view(self, shape: Sequence[int], strides: Sequence[int], offset: int) -> MemRef:
         return MemRef(self.buffer, self.element, shape, strides, offset, self.start)
+
+    def window(self, offsets: Sequence[int], sizes: Sequence[int], steps: Sequence[int]) -> MemRef:
+        offset = self.offset + sum(map(mul, offsets, self.strides))
+        return self.view(sizes, list(map(mul, steps, self.strides)), offset)
 
     def retyped(self, element: Element) -> MemRef:
         """The same bytes, as elements of another type of the same size."""
@@ -164,7 +187,7 @@ class MemRef:
         self.element.store(self.buffer, self.position(indices), datum)
 
     def _indices(self) -> Iterator[tuple[int, ...]]:
-        return np.ndindex(*self.shape)
+        return points(list(map(range, self.shape)))
 
     def _arrays(self) -> tuple[Array, Array]:
         """Views of the elements, and of the poison marks of each of their bytes."""

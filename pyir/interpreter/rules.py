@@ -74,17 +74,19 @@ It suits ops in hot loops. Unlike with `runs`, the kernel's results are taken as
 """
 
 
-def runs(*classes: type[Operation], sees_poison: bool = False) -> Callable[[_Function], _Function]:
+def runs(
+    *classes: type[Operation], sees_poison: bool = False, converts: bool = True
+) -> Callable[[_Function], _Function]:
     """Declares the meaning of some ops: a function of the op and the data of all its operands.
 
     It returns the result, or a sequence of several; for an op with successors, the position of
-    the one to take. Integers then wrap, and floats round. To run regions or call functions, give
-    it a keyword-only parameter `frame`. Unless it `sees_poison`, a poison operand makes the
-    results poison, or is undefined behaviour if the op has effects.
+    the one to take. If it `converts`, integers then wrap and floats round. To run regions or call
+    functions, give it a keyword-only parameter `frame`. Unless it `sees_poison`, a poison operand
+    makes the results poison, or is undefined behaviour if the op has effects.
     """
 
     def declare(function: _Function) -> _Function:
-        rule = Rule(partial(partial, function), sees_poison, converts=True)
+        rule = Rule(partial(partial, function), sees_poison, converts)
         prepares.add(classes, rule, function.__module__)
         return function
 

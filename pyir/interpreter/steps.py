@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from pyir.dialects.builtin import Elementwise, ValueSemantics
-from pyir.ir import Operation, Type, UnregisteredOp, Value, is_effect_free
+from pyir.ir import Operation, Region, Type, UnregisteredOp, Value, is_effect_free
 
 from .conversion import to_datum
 from .elements import element_for, element_of, poison_of
@@ -21,7 +21,8 @@ from .rules import Kernel, Rule, SeesPoison, prepares, takes_frame
 if TYPE_CHECKING:
     from .engine import Frame
 
-Values: TypeAlias = dict[Value, Datum]
+Values: TypeAlias = dict[Value | Region, Datum]
+"""The datum of each value. A rule may also leave a note for the ops in a region."""
 Step: TypeAlias = Callable[[Values, "Frame"], Any]
 """Runs one op. For an op with successors, it returns the position of the one to take."""
 

@@ -1,0 +1,88 @@
+"""Structured control flow. The trips of a parallel loop run in order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from pyir.dialects import scf
+from pyir.ir import Operation, Region, Value
+
+from . import POISON, Datum, Frame, as_results, element_of, expect, runs
+from .memory import points
+
+
+def _count(lower: int, upper: int, step: int) -> range:
+    expect(step > 0, "its step is not positive")
+    return range(lower, upper, step)
+
+
+def _grid(frame: Frame, *bounds: Sequence[Value | int]) -> Iterator[tuple[int, ...]]:
+    return points(list(map(_count, *map(frame.integers, bounds))))
+
+
+def run_loop(op: Operation, trips: Iterable[int], carried: Sequence[Datum], frame: Frame) -> Datum:
+    run, (body,) = frame.run, op.regions
+    for trip in trips:
+        carried = run(body, (trip, *carried))
+    return as_results(op, carried)
+
+
+def run_branch(op: Operation, region: Region, frame: Frame) -> Datum:
+    return as_results(op, () if region.is_empty else frame.run(region))
+
+
+@runs(scf.ForOp, sees_poison=True, converts=False)
+def count(op: scf.ForOp, *operands: Datum, frame: Frame) -> Datum:
+    element, bounds = element_of(op.step), list(map(int, operands[:3]))
+    if op.is_unsigned:
+        trips = map(element.from_bits, _count(*map(element.to_bits, bounds)))
+    else:
+        trips = _count(*(-bound if element.width == 1 else bound for bound in bounds))
+    return run_loop(op, trips, operands[3:], frame)
+
+
+@runs(scf.IfOp, sees_poison=True, converts=False)
+def choose(op: scf.IfOp, condition: Datum, *, frame: Frame) -> Datum:
+    return run_branch(op, op.then_region if condition else op.else_region, frame)
+
+
+@runs(scf.IndexSwitchOp, sees_poison=True, converts=False)
+def switch(op: scf.IndexSwitchOp, selector: Datum, *, frame: Frame) -> Datum:
+    expect(selector is not POISON, "its selector is poison")
+    return run_branch(op, op.region_for(selector), frame)
+
+
+@runs(scf.ExecuteRegionOp, converts=False)
+def execute(op: scf.ExecuteRegionOp, *, frame: Frame) -> Datum:
+    return run_branch(op, op.body, frame)
+
+
+@runs(scf.WhileOp, sees_poison=True, converts=False)
+def repeat(op: scf.WhileOp, *carried: Datum, frame: Frame) -> Datum:
+    while (found := frame.run(op.before, carried))[0]:
+        carried = frame.run(op.after, found[1:])
+    return as_results(op, found[1:])
+
+
+@runs(scf.ParallelOp, sees_poison=True, converts=False)
+def parallel(op: scf.ParallelOp, *_: Datum, frame: Frame) -> Datum:
+    totals, reductions = [frame[init] for init in op.inits], op.reduce_op.reductions
+    for point in _grid(frame, op.lower_bounds, op.upper_bounds, op.steps):
+        pairs = zip(totals, frame.run(op.body, point))
+        totals = [frame.run(reduction, pair)[0] for reduction, pair in zip(reductions, pairs)]
+    return as_results(op, totals)
+
+
+@runs(scf.ForallOp, sees_poison=True, converts=False)
+def for_all(op: scf.ForallOp, *_: Datum, frame: Frame) -> Datum:
+    outputs, shared = [frame[output] for output in op.outputs], op.output_args
+    for point in _grid(frame, op.lower_bounds, op.upper_bounds, op.steps):
+        frame.run(op.body, (*point, *outputs))
+        outputs = [frame[argument] for argument in shared]
+    return as_results(op, outputs)
+
+
+@runs(scf.InParallelOp)
+def combine(op: scf.InParallelOp, *, frame: Frame) -> None:
+    """Each op within gives its shared output a new datum."""
+    frame.run(op.body)
