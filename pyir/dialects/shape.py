@@ -7,14 +7,13 @@ from typing import Annotated, TypeAlias
 
 from pyir.dialects.builtin import (
     DYNAMIC,
-    Codec,
     Const,
     DenseElementsAttr,
     IndexType,
-    IntList,
+    ListCodec,
+    NumberCodec,
     ShapedType,
     TensorType,
-    codec_for,
     expect_kind,
     index,
 )
@@ -29,13 +28,16 @@ Extents: TypeAlias = Annotated[TensorType[IndexType], is_vector]
 """The size of each dimension of a shape."""
 
 
-class ExtentsCodec(Codec):
-    parse, spell = codec_for(IntList).parse, codec_for(IntList).spell
+class ExtentsCodec(ListCodec):
+    """Spelt `[2, 3]`, and stored as a tensor of indices."""
+
+    def __init__(self) -> None:
+        super().__init__(NumberCodec(index))
 
     def to_attribute(self, value: Sequence[int]) -> Attribute:
         return DenseElementsAttr(value, TensorType(index, [len(value)]))
 
-    def from_attribute(self, attribute: Attribute) -> Sequence[int]:
+    def from_attribute(self, attribute: Attribute) -> tuple[int, ...]:
         dense = expect_kind(attribute, DenseElementsAttr, "a tensor of indices")
         require(dense.element_type is index and dense.type.rank == 1, "must be a vector of indices")
         return tuple(dense)
@@ -45,7 +47,7 @@ def _require_rank(extents: TensorType, rank: int) -> None:
     require(extents.shape[0] in (DYNAMIC, rank), f"must give {rank} sizes, not '{extents}'")
 
 
-class ShapeOfOp(Op[TensorType], Pure, name="shape.shape_of"):
+class ShapeOfOp(Op[Extents], Pure, name="shape.shape_of"):
     """The sizes that a value has at run time."""
 
     operand: Value[ShapedType] = field(name="arg")
@@ -58,7 +60,7 @@ class ShapeOfOp(Op[TensorType], Pure, name="shape.shape_of"):
             _require_rank(self.type, self.operand.type.rank)
 
 
-class ConstShapeOp(Op[TensorType], Const[TensorType], Pure, name="shape.const_shape"):
+class ConstShapeOp(Op[Extents], Const[Extents], Pure, name="shape.const_shape"):
     sizes: Annotated[Sequence[int], ExtentsCodec()] = field(name="shape")
     type: Extents
 
@@ -80,7 +82,7 @@ class NumElementsOp(Op[IndexType], Pure, name="shape.num_elements"):
     assembly_format = "$shape attr-dict `:` type($shape) `->` type($result)"
 
 
-class BroadcastOp(Op[TensorType], NoMemoryEffect, name="shape.broadcast"):
+class BroadcastOp(Op[Extents], NoMemoryEffect, name="shape.broadcast"):
     """The shape that NumPy's broadcasting makes of several."""
 
     shapes: Sequence[Value[Extents]]

@@ -13,7 +13,7 @@ import numpy as np
 
 from pyir.dialects import func, sdy, stablehlo
 from pyir.dialects.builtin import DYNAMIC, FunctionType, IntegerAttr, ModuleOp, TensorType
-from pyir.ir import Builder, Type, isa
+from pyir.ir import Builder, Type, Value, isa
 from pyir.parser import parse, parse_type
 from pyir.printer import PrintOptions, print_op
 
@@ -156,12 +156,13 @@ def _with_main(original: ModuleOp, entry: str, types: Sequence[TensorType]) -> M
         function.update(sym_visibility="private")
     main = func.FuncOp("main", FunctionType(types, callee.function_type.results))
     build = Builder.at_end(module.body.entry.append(main).add_entry_block())
-    arguments = [
-        value if value.type is type else build(stablehlo.ConvertOp(value, type))
-        for value, type in zip(main.arguments, _tensors(callee.function_type.inputs))
-    ]
+    arguments = list(map(_as_type, main.arguments, _tensors(callee.function_type.inputs)))
     build(func.ReturnOp(build(func.CallOp.to(callee, arguments)).results))
     return module
+
+
+def _as_type(value: Value[Any], type: TensorType) -> Value:
+    return value if value.type is type else stablehlo.ConvertOp(value, type)
 
 
 def _device_mesh(module: ModuleOp) -> Any:

@@ -106,10 +106,11 @@ def to_numpy(attribute: Attribute) -> NDArray[Any]:
 def _bytes_of(array: NDArray[Any]) -> bytes:
     """An array can change, so it is copied, unless it is just a view of a whole `bytes`."""
     owner: object = array
-    while isinstance(owner, np.ndarray):
-        owner = owner.base
-    is_whole = isinstance(owner, bytes) and len(owner) == array.nbytes and array.flags.c_contiguous
-    return owner if isinstance(owner, bytes) and is_whole else array.tobytes()
+    while (base := getattr(owner, "base", None)) is not None:
+        owner = base
+    if isinstance(owner, bytes) and len(owner) == array.nbytes and array.flags.c_contiguous:
+        return owner
+    return array.tobytes()
 
 
 def from_numpy(array: ArrayLike, element_type: Type | None = None) -> DenseElementsAttr:

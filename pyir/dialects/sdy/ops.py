@@ -23,6 +23,7 @@ from pyir.ir import (
     EMPTY,
     KW_ONLY,
     Attribute,
+    Block,
     HasParent,
     IsolatedFromAbove,
     Op,
@@ -38,6 +39,7 @@ from pyir.ir import (
     Type,
     Value,
     field,
+    isa,
     require,
     types_of,
 )
@@ -142,7 +144,7 @@ class PropagationBarrierOp(Identity[T], Pure, name="sdy.propagation_barrier"):
 
 class _Edge(Identity[T]):
     def check(self) -> None:
-        is_dynamic = isinstance(self.type, ShapedType) and not self.type.has_static_shape
+        is_dynamic = isa(type := self.type, ShapedType) and not type.has_static_shape
         require(not is_dynamic, "needs a static shape")
         require(not self.block or len(self.input.users) == 1, "must be the only user of its input")
 
@@ -271,7 +273,7 @@ class ManualComputationOp(_Computation, RecursiveEffects, name="sdy.manual_compu
 
 def _local_type(type: Type, layout: Layout, manual: Sequence[Span]) -> Type:
     """The part of a value of `type` that one device holds."""
-    if not isinstance(type, TensorType) or not layout.dimensions:
+    if not isa(type, TensorType) or not layout.dimensions:
         return type
     axes, shape = {span.axis for span in manual}, list(type.shape)
     for position, spans in enumerate(layout.dimensions):
@@ -280,8 +282,7 @@ def _local_type(type: Type, layout: Layout, manual: Sequence[Span]) -> Type:
         if shape[position] != DYNAMIC:
             shape[position], rest = divmod(shape[position], device_count(own))
             require(not rest, f"manual axes must divide dimension {position} of '{type}' evenly")
-    tensor: Any = type
-    return tensor.with_shape(shape)
+    return type.with_shape(shape)
 
 
 def check_outside_manual_axes(op: Operation, layout: Layout) -> None:
@@ -295,20 +296,20 @@ def check_outside_manual_axes(op: Operation, layout: Layout) -> None:
 
 def sharding_of(value: Value) -> TensorSharding | None:
     """The sharding that the IR states for `value`, wherever that is written."""
-    owner: Any = value.owner
-    position: int = getattr(value, "index", 0) if owner is not value else 0
-    if edge := next((user for user in value.users if isinstance(user, DataFlowEdgeOp)), None):
-        return edge.sharding
-    found: Any
-    if value.producer is None:
-        found = getattr(owner.parent, "in_shardings", None)
-        if isinstance(owner.parent, FunctionLike) and owner.prev_block is None:
-            found = owner.parent.argument_attributes(position).get("sdy.sharding")
+    for user in value.users:
+        if isa(user, DataFlowEdgeOp):
+            return user.sharding
+    owner = value.owner
+    if isinstance(owner, Block):
+        position, holder = getattr(value, "index", 0), owner.parent
+        if isinstance(holder, FunctionLike) and owner.prev_block is None:
+            stated = holder.argument_attributes(position).get("sdy.sharding")
+            return stated if isinstance(stated, TensorSharding) else None
+        shardings = getattr(holder, "in_shardings", None)
+    elif own := getattr(owner, "sharding", None) or getattr(owner, "out_sharding", None):
+        return own
     else:
-        own = (getattr(owner, name, None) for name in ("sharding", "out_sharding", "out_shardings"))
+        position = owner.results.index(value)
         stated = getattr(owner.attributes.get("sdy.sharding"), "shardings", None)
-        found = next(filter(None, own), stated)
-    if isinstance(found, Sequence):
-        each: Any = found
-        found = each[position] if position < len(each) else None
-    return found if isinstance(found, TensorSharding) else None
+        shardings = getattr(owner, "out_shardings", stated)
+    return shardings[position] if shardings and position < len(shardings) else None

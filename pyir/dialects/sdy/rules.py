@@ -9,9 +9,9 @@ from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pyir.dialects.builtin import ShapedType
-from pyir.ir import KW_ONLY, Attribute, Operation, Type, require, types_of
+from pyir.ir import KW_ONLY, Attribute, Operation, Type, isa, require, types_of
 
-from .meshes import AxisRef, stripped
+from .meshes import AxisRef, Mesh, stripped
 
 if TYPE_CHECKING:
     from pyir.parser import Parser
@@ -96,8 +96,7 @@ class OpShardingRule(Attribute, name="sdy.op_sharding_rule"):
         sizes, used = self.factor_sizes, set[int]()
         require(len(mappings) == len(types), f"needs one factor mapping for each {side}")
         for mapping, type in zip(mappings, types):
-            shaped: Any = type
-            rank = shaped.rank if isinstance(type, ShapedType) else 0
+            rank = type.rank if isa(type, ShapedType) else 0
             require(len(mapping.dimensions) == rank, f"{side} mapping must have rank {rank}")
             factors = list(chain.from_iterable(each.factors for each in mapping.dimensions))
             require(all(0 <= f < len(sizes) for f in factors), f"{side} has an unknown factor")
@@ -185,3 +184,16 @@ class PropagationEdges(Attribute, name="sdy.propagation_edges"):
     steps: Annotated[Sequence[PropagationStep], stripped(PropagationStep)]
 
     assembly_format = "`<` `` $steps `>`"
+
+    def check_op(self, op: Operation, meshes: Sequence[Mesh]) -> None:
+        """Raises `VerifyError` unless these edges fit `op`, whose values lie on `meshes`."""
+        numbers = {step.step for step in self.steps if step.step >= 0}
+        require(len(numbers) == len(self.steps), "needs distinct steps that are not negative")
+        names = {axis.name for mesh in meshes for axis in mesh.axes}
+        for moved in chain.from_iterable(step.axes for step in self.steps):
+            require(moved.axis.name in names, f'has no sharding with the axis "{moved.axis.name}"')
+            ends = [moved.source, *moved.targets]
+            require(len(set(ends)) == len(ends), "has a propagation edge that repeats a value")
+            for end in ends:
+                values = op.operands if end.kind is EdgeNode.OPERAND else op.results
+                require(0 <= end.position < len(values), "has a propagation edge to no value")

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self, TypeAlias
 
 from pyir.dialects.builtin import Codec, ShapedType, TupleType, codec_for, expect_kind
-from pyir.ir import KW_ONLY, Attribute, Operation, SymbolRefAttr, Type, lookup_symbol, require
+from pyir.ir import KW_ONLY, Attribute, Operation, SymbolRefAttr, Type, isa, lookup_symbol, require
 
 from .meshes import AxisRef, AxisRefs, Mesh, Span, are_disjoint, stripped
 
@@ -112,9 +112,9 @@ class TensorSharding(Attribute, name="sdy.sharding"):
         if isinstance(type, TupleType) and not mesh.is_maximal:
             require(len(type.types) == 1, "only a tuple of one element can have a sharding")
             type = type.types[0]
-        shaped: Any = type
-        is_ranked = isinstance(type, ShapedType) and type.has_rank and not mesh.is_maximal
-        shape: Sequence[int] = shaped.shape if is_ranked else ()
+        is_ranked, shape = False, ()
+        if isa(type, ShapedType) and type.has_rank and not mesh.is_maximal:
+            is_ranked, shape = True, type.shape
         require(
             len(self.dimensions) == len(shape),
             f"expected a sharding of rank {len(shape)} for '{type}', not {len(self.dimensions)}",
@@ -149,6 +149,8 @@ class TensorSharding(Attribute, name="sdy.sharding"):
                 raise parser.error("expected 'replicated' or 'unreduced', once each", at)
             parser.expect("=")
             groups[group] = AxisRefList.parse(parser).axes
+            if not groups[group]:
+                raise parser.error(f"'{group}' needs an axis", at)
         parser.expect(">")
         return cls(mesh, dimensions, **groups)
 

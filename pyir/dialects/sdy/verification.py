@@ -5,8 +5,8 @@ from __future__ import annotations
 from pyir.dialects.builtin import expect_kind
 from pyir.ir import Attribute, Operation, Type, checks_attributes, checks_value_attributes, require
 
-from .ops import check_outside_manual_axes
-from .rules import OpShardingRule
+from .ops import check_outside_manual_axes, sharding_of
+from .rules import OpShardingRule, PropagationEdges
 from .shardings import TensorSharding, TensorShardingPerValue, layouts
 
 
@@ -23,6 +23,10 @@ def check_attribute(op: Operation, name: str, value: Attribute) -> None:
     elif name == "sdy.sharding_rule":
         kind = "a #sdy.op_sharding_rule in 'sdy.sharding_rule'"
         expect_kind(value, OpShardingRule, kind).check_op(op)
+    elif name == "sdy.propagation_edges":
+        edges = expect_kind(value, PropagationEdges, "a #sdy.propagation_edges")
+        stated = filter(None, map(sharding_of, (*op.operands, *op.results)))
+        edges.check_op(op, [sharding.resolve_mesh(op) for sharding in stated])
 
 
 @checks_value_attributes("sdy")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from pyir.dialects.builtin import DictionaryAttr, FloatType, TensorType
 from pyir.dialects.stablehlo import (
@@ -56,10 +57,8 @@ def simplifications(limit: int) -> Patterns:
 # only once they have no effects.
 
 
-def _placeholder(value: Value) -> Value:
-    if isinstance(value.type, TokenType):
-        return CreateTokenOp()
-    return (isa(value.type, TensorType) and filled(value.type)) or value
+def _placeholder(value: Value[Any]) -> Value[Any]:
+    return CreateTokenOp() if isinstance(value.type, TokenType) else filled(value.type) or value
 
 
 def _redirect(op: Operation, values: Sequence[Value]) -> None:

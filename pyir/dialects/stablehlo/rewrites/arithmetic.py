@@ -55,15 +55,15 @@ _OF_INTEGERS: dict[str, Scalar] = {
     "minimum": min,
     "maximum": max,
     "clamp": _clamping(min, max),
-    "and": operator.and_,
-    "or": operator.or_,
-    "xor": operator.xor,
+    "and": int.__and__,
+    "or": int.__or__,
+    "xor": int.__xor__,
     "not": operator.invert,
     "negate": operator.neg,
     "abs": abs,
     "sign": partial(_clamping(min, max), -1, high=1),
 }
-_OF_BOOLEANS = _OF_INTEGERS | {"add": operator.or_}
+_OF_BOOLEANS = _OF_INTEGERS | {"add": int.__or__}
 _OF_FLOATS: dict[str, Scalar] = {
     "add": floats.add,
     "subtract": floats.subtract,
@@ -108,7 +108,7 @@ def _comparing(op: CompareOp, element: IntegerType | FloatType) -> Scalar:
         case _:
             return holds
 
-    def compare(a: float, b: float) -> bool:
+    def compare(a: Any, b: Any) -> bool:
         return holds(order(a, b), 0)
 
     return compare

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from pyir.dialects.builtin import DYNAMIC, TensorType, i64, index
 from pyir.dialects.shape import ShapeOfOp
 from pyir.dialects.stablehlo import (
@@ -87,16 +89,14 @@ def simplify_dynamic_reshape(op: DynamicReshapeOp) -> Value | None:
 
 @rules
 def shape_of_reshaped(op: ShapeOfOp) -> Value | None:
-    source = op.operand
-    fits = isa(source, DynamicReshapeOp) and source.output_shape.type is op.type
-    return instead(op, source.output_shape) if isa(source, DynamicReshapeOp) and fits else None
+    return instead(op, source.output_shape) if isa(source := op.operand, DynamicReshapeOp) else None
 
 
 def _entry(vector: Value[TensorType], position: int) -> SliceOp:
     return SliceOp(vector, [position], [position + 1], [1])
 
 
-def _as_i64(vector: Value[TensorType]) -> Value[TensorType]:
+def _as_i64(vector: Value[TensorType[Any]]) -> Value[TensorType]:
     if vector.type.element_type is not index:
         return ConvertOp.to(vector, i64)
     from pyir.dialects.arith import IndexCastOp

@@ -145,8 +145,10 @@ class Folder:
             return None
         if all(part.is_splat and part.data == parts[0].data for part in parts):
             return ConstantOp(parts[0].reshape(op.type))
-        if not (op.type.element_count and self.may_store(op)):
-            return None if op.type.element_count else filled(op.type)
+        if not op.type.element_count:
+            return filled(op.type)
+        if not self.may_store(op):
+            return None
         rows = prod(op.type.shape[: op.dimension])
         columns = [(data, len(data) // rows) for data in map(_all_bytes, parts)]
         pieces = [data[row * n : (row + 1) * n] for row in range(rows) for data, n in columns]

@@ -101,15 +101,22 @@ def simplify_iota(op: IotaOp) -> Value | None:
     return instead(op, BroadcastInDimOp(line, [op.dimension], op.type))
 
 
+def _joins_its_user(op: ConcatenateOp) -> bool:
+    user = op.users[0] if len(op.users) == 1 else None
+    return isinstance(user, ConcatenateOp) and user.dimension == op.dimension
+
+
 @rules
 def simplify_concatenate(op: ConcatenateOp) -> Value | None:
     if len(op.inputs) == 1:
         return instead(op, op.inputs[0])
-    axis, parts = op.dimension, list[Value[TensorType]]()
-    for part in op.inputs:
-        if isa(part, ConcatenateOp) and part.dimension == axis and len(part.users) == 1:
-            parts += part.inputs
-        elif part.type.shape[axis]:
+    if _joins_its_user(op):  # Flattening a chain from its end takes one step, not one per link.
+        return None
+    pending, parts = list(reversed(op.inputs)), list[Value[TensorType]]()
+    while pending:
+        if isa(part := pending.pop(), ConcatenateOp) and _joins_its_user(part):
+            pending += reversed(part.inputs)
+        elif part.type.shape[op.dimension]:
             parts.append(part)
     if parts and tuple(parts) != op.inputs:
         op.update(inputs=parts)

@@ -20,7 +20,7 @@ from pyir.dialects.stablehlo import (
     SortOp,
     WhileOp,
 )
-from pyir.ir import Argument, Block, Operation, Region, Value, is_effect_free
+from pyir.ir import Argument, Block, Operation, Region, Value, is_effect_free, types_of
 from pyir.rewrite import Patterns, Rewriter
 
 from .support import dense, is_empty, same_types, splat
@@ -55,7 +55,7 @@ def reduce_no_elements(op: ReduceOp) -> Sequence[Value] | None:
         return None
     kept = [axis for axis in range(source.type.rank) if axis not in op.dimensions]
     found: list[Value] = []
-    for start, type in zip(op.init_values, op.result_types):
+    for start, type in zip(op.init_values, types_of(op.outputs)):
         if type.element_type is not start.type.element_type or type.encoding:
             return None
         if type.has_static_shape:
@@ -86,7 +86,7 @@ def reduce_to_outer_values(op: ReduceOp) -> Sequence[Value] | None:
     returned = op.body.entry.terminator.operands
     if any(map(op.body.defines, returned)) or not (_always_runs_body(op) and is_effect_free(op)):
         return None
-    found = list(map(_repeated, returned, op.result_types))
+    found = list(map(_repeated, returned, types_of(op.outputs)))
     return None if None in found else [value for value in found if value]
 
 
@@ -164,7 +164,7 @@ def fold_logical_reduction(op: ReduceOp) -> Value | None:
     combine, element, start = op.applied_op, splat(op.inputs[0]), splat(op.init_values[0])
     if not isinstance(combine, AndOp | OrOp) or element is None or start is None:
         return None
-    type = op.result_types[0]
+    type = op.outputs[0].type
     if not (_always_runs_body(op) and type.has_static_shape):
         return None
     total = element & start if isinstance(combine, AndOp) else element | start

@@ -18,9 +18,8 @@ def dense(value: Value) -> DenseElementsAttr | None:
     """The elements of a constant. A quantized one has none: it stores other numbers."""
     if not isinstance(value, Const):
         return None
-    attribute: Any = value.attribute
-    is_plain = isinstance(attribute, DenseElementsAttr) and value.type is attribute.type
-    return attribute if is_plain else None
+    elements = value.attribute
+    return elements if isa(elements, DenseElementsAttr) and elements.type is value.type else None
 
 
 def splat(value: Value) -> Any:
@@ -37,7 +36,7 @@ def filled(type: TensorType, number: int = 0) -> ConstantOp | None:
 
 
 def is_empty(type: Type) -> bool:
-    return isa(type, TensorType) and 0 in type.shape
+    return isinstance(type, TensorType) and 0 in type.shape
 
 
 def is_identity(dimensions: Sequence[int]) -> bool:
