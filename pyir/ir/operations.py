@@ -413,6 +413,11 @@ class Operation(Located, metaclass=Declared):
 
         return print_op(self)
 
+    def _repr_html_(self) -> str:
+        from pyir.tracing.display import highlighted
+
+        return highlighted(self)
+
     def __repr__(self) -> str:
         place = self.position
         return f"<{'erased ' * self.is_erased}{self.name}{f' at {place}' if place else ''}>"

@@ -142,6 +142,8 @@ class Format(Element):
         has_dictionary = any(isinstance(element, AttrDict) for element in elements)
         if self.is_op and not has_dictionary:
             raise self.fault("it needs `attr-dict`")
+        if any(field.kind is Kind.RESULT for field in self.spelt):
+            raise self.fault("a result belongs inside `type(...)`")
         for field in self.fields:
             implied = field.kind is Kind.RESULT or (field.kind is Kind.PROPERTY and self.is_op)
             if not (implied or field in self.spelt or self.wholes.get(field.kind) in self.spelt):

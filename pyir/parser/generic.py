@@ -10,7 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from pyir.dialects.builtin import DictionaryAttr
 from pyir.dialects.builtin.properties import OPERAND_SIZES, RESULT_SIZES, size_names, sort_entries
-from pyir.ir import Attribute, Operation, PartlyDeclared, Type, UnregisteredOp, Value, VerifyError
+from pyir.ir import (
+    Attribute,
+    Block,
+    Operation,
+    PartlyDeclared,
+    Region,
+    Type,
+    UnregisteredOp,
+    Value,
+    VerifyError,
+)
 from pyir.ir.schema import Arity, Schema
 
 from .format_compiler import STRETCH, VALUE_NAME, VALUE_NAMES, split_names
@@ -44,13 +54,41 @@ class _Rest:
         given, self.attributes = _sort(cls, properties, attributes)
         self.types: Sequence[Type] = signature.inputs
         self.divide = _divider(schema, given, count)
-        self.fields = [
-            *schema.deal(schema.successors, successors, "successor", None),
-            *schema.deal(schema.regions, regions, "region", None),
-            *(given.get(field.name, field.fallback) for field in schema.properties),
-            *schema.deal(schema.results, signature.results, "result", given.get(RESULT_SIZES)),
-        ]
+        self.fields = _other_fields(schema, given, successors, regions, signature.results)
         self.length = None if successors or regions else parser.pos - start
+
+
+def assemble_generic(
+    cls: type[Operation],
+    operands: Sequence[Value],
+    successors: Sequence[Block],
+    properties: Attribute | None,
+    regions: Sequence[Region],
+    attributes: DictionaryAttr | None,
+    result_types: Sequence[Type],
+) -> Operation:
+    """The op whose generic form has these parts."""
+    given, discardable = _sort(cls, properties, attributes)
+    divide = _divider(cls.schema, given, len(operands))
+    fields = _other_fields(cls.schema, given, successors, regions, result_types)
+    op = cls.assemble(*(divide(tuple(operands)) if divide else operands), *fields)
+    op._attributes = discardable or None
+    return op
+
+
+def _other_fields(
+    schema: Schema,
+    given: dict[str, Any],
+    successors: Sequence[Block],
+    regions: Sequence[Region],
+    result_types: Sequence[Type],
+) -> list[Any]:
+    return [
+        *schema.deal(schema.successors, successors, "successor", None),
+        *schema.deal(schema.regions, regions, "region", None),
+        *(given.get(field.name, field.fallback) for field in schema.properties),
+        *schema.deal(schema.results, result_types, "result", given.get(RESULT_SIZES)),
+    ]
 
 
 def _sort(

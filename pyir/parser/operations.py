@@ -211,14 +211,15 @@ class Parser(ValueParser):
             end: int = head.end()
             self.pos = self._op_start = end
             start = end - len(name)
-            if (read := readers.get(name)) is None:
-                if name == "loc" and unlocated >= 0 and not (result or groups):
-                    self.pos = start
-                    self._location_at(unlocated)
-                    unlocated = -1
-                    continue
-                read = readers[name] = self._reader(name, start)
+            read = readers.get(name)
+            if read is None and name == "loc" and unlocated >= 0 and not (result or groups):
+                self.pos = start
+                self._location_at(unlocated)
+                unlocated = -1
+                continue
             try:
+                if read is None:
+                    read = readers[name] = self._reader(name, start)
                 op: Any = read()
             except DiagnosticError as error:
                 raise self._placed(error, name, start) from None
