@@ -135,6 +135,14 @@ with ir.Context() as context:
 """
 
 
+def cost_of(command):
+    """The CPU time of a process in seconds, and its peak memory in bytes."""
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    assert process.returncode == 0
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
+
+
 def compare_on_weights(megabytes):
     print_header(f"Round trip, {megabytes} MB of hex", "CPU time", "Peak memory / file size")
     with tempfile.TemporaryDirectory() as folder:
@@ -144,11 +152,8 @@ def compare_on_weights(megabytes):
             ("`print(pyir.load(...))`", [sys.executable, "-c", THROUGH_PYIR]),
             ("jaxlib", [sys.executable, "-c", THROUGH_BINDINGS]),
         ]:
-            process = subprocess.Popen([*command, file], stdout=subprocess.DEVNULL)
-            _, process.returncode, usage = os.wait4(process.pid, 0)
-            assert process.returncode == 0
-            memory = usage.ru_maxrss * 1024 / file.stat().st_size
-            print_row(name, f"{usage.ru_utime + usage.ru_stime:.1f} s", f"{memory:.1f}")
+            seconds, peak = min(cost_of([*command, file]) for _ in range(3))
+            print_row(name, f"{seconds:.1f} s", f"{peak / file.stat().st_size:.1f}")
 
 
 def main():
