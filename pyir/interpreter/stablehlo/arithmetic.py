@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pyir.interpreter import Array, CannotRun, Kernel
+
 from .elements import (
-    Array,
     DType,
-    Kernel,
     bits_of,
     from_bits,
     kind_of,
@@ -51,6 +51,13 @@ def multiply(a: Array, b: Array) -> Array:
 
 
 @natively
+def square(x: Array) -> Array:
+    if x.dtype.kind != "c":
+        return x * x
+    return make_complex((x.real - x.imag) * (x.real + x.imag), 2 * (x.real * x.imag))
+
+
+@natively
 def divide(a: Array, b: Array) -> Array:
     """An integer quotient is rounded toward zero. Dividing by zero sets every bit, as in XLA."""
     match a.dtype.kind:
@@ -68,7 +75,7 @@ def remainder(a: Array, b: Array) -> Array:
         case "f":
             return np.fmod(a, b)
         case "c":
-            raise NotImplementedError("the remainder of complex numbers is not defined")
+            raise CannotRun("the remainder of complex numbers is not defined")
         case _:
             return np.where(b == 0, a, np.fmod(a, b))
 
@@ -132,6 +139,10 @@ def imaginary_part(x: Array) -> Array:
 def round_half_away(x: Array) -> Array:
     whole = np.trunc(x)
     return np.where(abs(x - whole) >= 0.5, whole + np.sign(x), whole)
+
+
+def next_after(x: Array, toward: Array) -> Array:
+    return np.where(x == toward, toward, np.nextafter(x, toward))
 
 
 def _shift(shifted: Callable[[Array, Array, int], Array]) -> Kernel:

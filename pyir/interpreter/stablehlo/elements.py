@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import ml_dtypes
 import numpy as np
-from numpy.typing import NDArray
 
 from pyir.dialects.builtin import ComplexType, FloatType, IntegerType, element_type_of
 from pyir.dialects.quant import UniformQuantizedType
-from pyir.interop.numpy import dtype_of, type_of
+from pyir.interop.numpy import type_of
+from pyir.interpreter import Array, CannotRun, element_for
 from pyir.ir import Type, isa
 
-Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
-Kernel: TypeAlias = Callable[..., Any]
-"""From arrays to an array, or to a sequence of them for an op with several results."""
 
 _limits: Any = ml_dtypes
 
@@ -62,13 +58,15 @@ def quantization(type: Type) -> UniformQuantizedType | None:
 
 def stored_dtype(type: Type) -> DType:
     """The dtype of a tensor of this type. A quantized one holds its stored integers."""
-    quantized = quantization(type)
-    return dtype_of(quantized.storage_type if quantized else element_type_of(type))
+    element = element_for(element_type_of(type))
+    if not element.is_native:
+        raise CannotRun(f"NumPy has no dtype for '{element.type}'")
+    return element.dtype
 
 
 def expressed_dtype(type: Type) -> DType:
     quantized = quantization(type)
-    return dtype_of(quantized.expressed_type if quantized else element_type_of(type))
+    return stored_dtype(quantized.expressed_type if quantized else type)
 
 
 def native(x: Array) -> Array:
@@ -137,7 +135,7 @@ def make_complex(real: Array, imaginary: Array) -> Array:
 def _parameters(type: UniformQuantizedType, rank: int) -> tuple[Array, Array]:
     """The scales and zero points, shaped to broadcast along their axis."""
     shape = () if type.axis is None else (-1, *[1] * (rank - type.axis - 1))
-    scales = np.array(type.scales).astype(dtype_of(type.expressed_type))
+    scales = np.array(type.scales).astype(stored_dtype(type.expressed_type))
     return scales.reshape(shape), np.array(type.zero_points).reshape(shape)
 
 

@@ -9,7 +9,9 @@ from functools import cache
 
 import numpy as np
 
-from .elements import Array, make_complex
+from pyir.interpreter import Array
+
+from .elements import make_complex
 
 
 def _each(function: Callable[[float], float]) -> Callable[[Array], Array]:
@@ -60,7 +62,9 @@ def atan2(y: Array, x: Array) -> Array:
 def asin_acos_kernel(z: Array) -> Array:
     """The `w` for which `asin(z)` is `atan2(z.real, w.real) + i * sign(z.imag) * w.imag`."""
     left, right = np.sqrt(make_complex(1 - z.real, -z.imag)), np.sqrt(1 + z)
-    return make_complex(left.real * right.real + abs(left.imag * right.imag), abs(np.arcsin(z).imag))
+    return make_complex(
+        left.real * right.real + abs(left.imag * right.imag), abs(np.arcsin(z).imag)
+    )
 
 
 erf, erfc = _each(math.erf), _each(math.erfc)
@@ -99,7 +103,9 @@ def _bernoulli() -> list[float]:
     """B2, B4, ..., B20."""
     numbers = [Fraction(1)]
     for n in range(1, 21):
-        numbers.append(-Fraction(sum(math.comb(n + 1, k) * b for k, b in enumerate(numbers)), n + 1))
+        numbers.append(
+            -Fraction(sum(math.comb(n + 1, k) * b for k, b in enumerate(numbers)), n + 1)
+        )
     return [float(number) for number in numbers[2::2]]
 
 
