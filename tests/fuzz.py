@@ -27,11 +27,14 @@ from pyir.printer.format_compiler import compile_printer
 
 ROOT = Path(__file__).parent.parent
 TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*"|[%^@#!$]?[A-Za-z_][\w.$-]*|[%^]\d+|\d+(?:\.\d+)?|->|\s+|.')
+ODD_WORDS = """
+    0 1 -1 2 255 0x7FC00001 1.0e999 9223372036854775807 -9223372036854775808
+    i0 i1 ui8 si64 f16 f8E8M0FNU index none tuple<> tensor<*xf32> tensor<?xi1> tensor<0xf32>
+    vector<[2]xi8> memref<f32> complex<f32> unit true dense<> array<i32> loc(unknown)
+"""
 ODD_TOKENS = [
     *'()[]{}<>,:=?*-+"\\^%#!@`|x\0é\n',
-    *"0 1 -1 2 255 0x7FC00001 1.0e999 9223372036854775807 -9223372036854775808".split(),
-    *"i0 i1 ui8 si64 f16 f8E8M0FNU index none tuple<> tensor<*xf32> tensor<?xi1> unit true".split(),
-    *"tensor<0xf32> vector<[2]xi8> memref<f32> complex<f32> dense<> array<i32> loc(unknown)".split(),
+    *ODD_WORDS.split(),
     "9" * 30,
 ]
 GENERIC = pyir.PrintOptions(generic=True)
