@@ -17,6 +17,7 @@ from pyir.ir import (
     Value,
     VerifyError,
 )
+from pyir.ir.listeners import listeners
 
 from .base import Matcher, Results, SilenceableError, TransformOp
 from .tracking import Binding, Frame, Tracker
@@ -105,6 +106,8 @@ class TransformState:
         try:
             self._take_operands(op)
             results = op.apply(self) or ()
+            for listener in listeners():
+                listener.rewritten(op)
             if tracker.lost and op.reports_lost_handles and SILENCE_TRACKING not in op.attributes:
                 raise _lost_handles(op, tracker.lost, results)
         except SilenceableError as error:
