@@ -52,15 +52,16 @@ class Command(Flags):
         self._source = read_source(self.positional[0] if self.positional else "-")
         return self._source
 
+    @property
+    def uses_colour(self) -> bool:
+        wanted = not os.environ.get("NO_COLOR") and is_terminal()
+        return wanted if self.color is None else self.color
+
     def report(self, *diagnostics: Diagnostic) -> None:
-        colour = self.color
-        if colour is None:
-            wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-            colour = wanted and sys.stderr.isatty()
         for diagnostic in diagnostics:
             for part in (diagnostic, *diagnostic.notes):
                 self._add_source_line(part)
-            print(diagnostic.render(colour), file=sys.stderr)
+            print(diagnostic.render(self.uses_colour), file=sys.stderr)
 
     def _add_source_line(self, diagnostic: Diagnostic) -> None:
         """An op that a pass gave a new location no longer knows the text that it came from."""
@@ -68,6 +69,11 @@ class Command(Flags):
         if place and source and place.text is None and place.file == source.name and place.line:
             lines = source.text.split("\n", place.line)
             place.text = lines[place.line - 1].rstrip("\r") if place.line <= len(lines) else None
+
+
+def is_terminal() -> bool:
+    """Whether stderr takes colours, and lines that are drawn again."""
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def read_source(path: str) -> Source:

@@ -22,13 +22,14 @@ from pyir.passes import (
 )
 from pyir.printer import PrintOptions, print_pieces
 
-from .command import Command, run_command
+from .command import run_command
 from .flags import columns, switch, text
+from .opt_debugging import Debugging
 from .opt_flags import IGNORED, SPLIT_MARKER, InputFlags, OutputFlags, WatchFlags
 from .output import Output
 
 
-class Opt(InputFlags, OutputFlags, WatchFlags, Command):
+class Opt(InputFlags, OutputFlags, WatchFlags, Debugging):
     """Passes."""
 
     usage = """pyir-opt [FILE] [--PASS[=OPTIONS]]... [-p PIPELINE] [FLAGS]
@@ -66,8 +67,9 @@ Reads MLIR from FILE or stdin, runs passes on it in the order given, and prints 
         if self.dump_pass_pipeline:
             print(",".join(map(str, steps)), file=sys.stderr)
         with ExitStack() as stack:
-            self._watch(stack)
             source = self.read_input()
+            self.start_debugging(stack)
+            self._watch(stack)
             output = stack.enter_context(Output(self.output))
             failed = False
             for index, part in enumerate(self._parts(source)):
@@ -155,6 +157,7 @@ Reads MLIR from FILE or stdin, runs passes on it in the order given, and prints 
                 root = self._parse(source)
             if self.verify_roundtrip:
                 self._check_round_trip(root)
+            self.debug(root)
             run_pipeline(root, steps, verify_each=self.verify_each)
             if self.mlir_very_unsafe_disable_verifier_on_parsing or not self.verify_each:
                 options = options._replace(generic=options.generic or not _is_valid(root))
@@ -169,7 +172,7 @@ Reads MLIR from FILE or stdin, runs passes on it in the order given, and prints 
         return parse_source(
             source,
             allow_unregistered=self.allow_unregistered_dialect,
-            keep_names=self.keep_names,
+            keep_names=self.keep_names or self.is_debugging,
             implicit_module=not self.no_implicit_module,
             verify=not self.mlir_very_unsafe_disable_verifier_on_parsing,
         )

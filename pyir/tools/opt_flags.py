@@ -54,6 +54,7 @@ class OutputFlags(Flags):
         return PrintOptions(
             generic=self.mlir_print_op_generic,
             debuginfo=self.mlir_print_debuginfo,
+            keep_names=self.keep_names,
             local_scope=self.mlir_print_local_scope,
             skip_regions=self.mlir_print_skip_regions,
             elide_elements_above=None if elide == -1 else elide,

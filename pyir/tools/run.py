@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
-from typing import TYPE_CHECKING
-
 from pyir.ir import DiagnosticError, Operation, Source
 from pyir.parser import parse_source
 
-from .command import Command, run_command
+from .checking import require_interpreter
+from .command import read_source, run_command
 from .flags import number, switch, text, texts
-
-if TYPE_CHECKING:
-    pass
+from .run_comparing import Comparing
 
 
-def require_interpreter() -> None:
-    if not (find_spec("numpy") and find_spec("ml_dtypes")):
-        raise DiagnosticError("running IR needs NumPy and ml_dtypes: pip install 'pyir-mlir[run]'")
-
-
-class RunCommand(Command):
+class RunCommand(Comparing):
     """Running."""
 
-    usage = "pyir-run [FILE] [--entry NAME] [--arg VALUE]... [options]"
+    usage = "pyir-run [FILE] [--entry NAME] [--arg VALUE]... [--compare OTHER] [options]"
 
     entry = text("NAME", "The function to run; by default @main, or else the only one")
     arg = texts("VALUE", "The next argument: 3, 1.5, true, [[1, 2], [3, 4]] or FILE.npy")
@@ -32,11 +23,22 @@ class RunCommand(Command):
     allow_unregistered_dialect = switch("Accept ops, types and attributes of unknown dialects")
 
     def parse(self, source: Source) -> Operation:
-        return parse_source(source, allow_unregistered=self.allow_unregistered_dialect)
+        return parse_source(
+            source,
+            allow_unregistered=self.allow_unregistered_dialect,
+            keep_names=self.compare is not None,
+        )
 
     def run(self) -> int:
         require_interpreter()
-        return self.run_module(self.parse(self.read_input()))
+        module = self.parse(self.read_input())
+        if self.compare is None:
+            return self.run_module(module)
+        if self.arg or self.output:
+            raise DiagnosticError("--compare makes up its own inputs, and saves no results")
+        return self.compare_modules(
+            module, self.parse(read_source(self.compare)), self.entry, self.max_steps
+        )
 
     def run_module(self, module: Operation) -> int:
         from pyir.interpreter import Interpreter

@@ -1,0 +1,182 @@
+"""Runs a function on one trial, and records all that can be seen of it from outside."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from pyir.dialects.builtin import ElementsAttr, FunctionLike
+from pyir.dialects.memref import GlobalOp
+from pyir.interpreter import (
+    POISON,
+    Buffer,
+    Datum,
+    ExecutionError,
+    Frame,
+    Interpreter,
+    MemRef,
+    Tensor,
+    UndefinedBehaviour,
+    element_for,
+    from_attribute,
+)
+from pyir.ir import Operation, Type, is_public, types_of
+
+from .inputs import MAX_BYTES, Hints, Memory, Source
+from .symbols import Dependencies
+from .trials import Trial
+
+_CALL_COST, _ELEMENTS_PER_STEP = 10, 100
+
+
+class View(NamedTuple):
+    """A memref as it was at one moment."""
+
+    contents: Tensor | None
+    """None if it cannot be read: it has been freed, say."""
+    home: tuple[str, int] | None
+    """Where it starts, if that is in memory that the outside world knows."""
+
+
+class Seen(NamedTuple):
+    datum: Datum | View
+    type: Type
+
+
+class Call(NamedTuple):
+    """A call to a declaration, or a run of an unregistered op."""
+
+    op: Operation
+    name: str
+    operands: Sequence[Seen]
+    results: Sequence[Seen]
+
+
+class Behaviour:
+    def __init__(self) -> None:
+        self.calls: list[Call] = []
+        self.results: Sequence[Seen] = ()
+        self.memory: dict[str, Seen] = {}
+        """What arguments, globals and the memrefs that calls gave hold in the end."""
+        self.initial: dict[str, Seen] = {}
+        """The globals whose contents were made up."""
+        self.error: ExecutionError | None = None
+        self.steps = 0
+
+    @property
+    def depends_on_seed(self) -> bool:
+        return bool(self.initial) or any(call.results for call in self.calls)
+
+
+class Subject:
+    """A function, with all that it reaches. Its module must not change while this is used."""
+
+    def __init__(self, function: FunctionLike, dependencies: Dependencies) -> None:
+        self.function, self._symbols = function, dependencies.closure(function)
+        self._interpreter = Interpreter(function, max_bytes=MAX_BYTES)
+
+    @cached_property
+    def ops(self) -> list[Operation]:
+        return [op for symbol in self._symbols for op in symbol.walk()]
+
+    @cached_property
+    def globals(self) -> dict[str, GlobalOp]:
+        """Those that can change, or whose contents the module does not give."""
+        return {
+            symbol.sym_name: symbol
+            for symbol in self._symbols
+            if isinstance(symbol, GlobalOp) and (not symbol.constant or not symbol.initial_value)
+        }
+
+    def run(self, trial: Trial, hints: Hints, max_steps: int) -> Behaviour:
+        world = _World(self._interpreter, trial, hints)
+        interpreter, behaviour, function = self._interpreter, world.behaviour, self.function
+        interpreter.external = world.call
+        interpreter.max_steps = interpreter.steps_left = max_steps
+        try:
+            interpreter.globals = {op: world.global_memory(op) for op in self.globals.values()}
+            results = Frame(interpreter).call(function, function, world.arguments(function))
+            behaviour.results = world.see_all(results, function.function_type.results)
+            behaviour.memory = {label: world.see(*each) for label, each in world.memory.items()}
+        except ExecutionError as error:
+            error.locate(function)
+            behaviour.error = error.with_traceback(None)
+        behaviour.steps = max_steps - interpreter.steps_left
+        return behaviour
+
+
+class _World:
+    """What lies outside the function in one run."""
+
+    def __init__(self, interpreter: Interpreter, trial: Trial, hints: Hints) -> None:
+        self.interpreter, self.trial, self.hints = interpreter, trial, hints
+        self.behaviour = Behaviour()
+        self.memory: dict[str, tuple[MemRef, Type]] = {}
+        self._labels: dict[Buffer, str] = {}
+
+    @cached_property
+    def _source(self) -> Source:
+        return Source(self.hints, self.trial.seed, self.trial.mood)
+
+    def _own(self, label: str, memref: MemRef, type: Type) -> MemRef:
+        self.memory[label] = memref, type
+        self._labels[memref.buffer] = label
+        return memref
+
+    def arguments(self, function: FunctionLike) -> list[Datum]:
+        made: dict[int, MemRef] = {}
+        for position, given in enumerate(self.trial.arguments):
+            if isinstance(given, Memory) and id(given) not in made:
+                made[id(given)] = self._own(
+                    f"argument {position + 1}", given.allocate(), given.type
+                )
+        return [made.get(id(given), given) for given in self.trial.arguments]
+
+    def global_memory(self, op: GlobalOp) -> MemRef:
+        """Others may have written to a public global before the function starts."""
+        label, type, given = f"@{op.sym_name}", op.memref_type, op.initial_value
+        source = Source(self.hints, self.trial.seed + sum(label.encode()), self.trial.mood)
+        is_made_up = given is None or (is_public(op) and source.chance(0.5))
+        if is_made_up:
+            contents = source.tensor(type.element_type, type.shape)
+        elif isinstance(given, ElementsAttr):
+            contents = from_attribute(given)
+        else:
+            contents = element_for(type.element_type).splat(POISON, type.shape)
+        memref = Memory(type, contents).allocate("global")
+        memref.buffer.is_constant = op.constant
+        if is_made_up or is_public(op):
+            self.behaviour.initial[label] = Seen(contents, type)
+        return self._own(label, memref, type)
+
+    def call(self, op: Operation, name: str, operands: Sequence[Datum]) -> Sequence[Datum]:
+        """The callee may read and write any memref that it is given."""
+        source, calls = self._source, self.behaviour.calls
+        drawn, seen = source.count, self.see_all(operands, types_of(op.operands))
+        results = [source.datum(type) for type in op.result_types]
+        for position, (result, type) in enumerate(zip(results, op.result_types), 1):
+            if isinstance(result, MemRef):
+                self._own(f"result {position} of call {len(calls) + 1}", result, type)
+        for operand, (view, _) in zip(operands, seen):
+            is_writable = isinstance(view, View) and view.contents is not None
+            if is_writable and not operand.buffer.is_constant and source.chance(0.5):
+                operand.write(source.tensor(operand.element.type, operand.shape))
+        calls.append(Call(op, name, seen, self.see_all(results, op.result_types)))
+        self.interpreter.steps_left -= _CALL_COST + 4 * (source.count - drawn)
+        return results
+
+    def see_all(self, data: Sequence[Datum], types: Sequence[Type]) -> list[Seen]:
+        return list(map(self.see, data, types))
+
+    def see(self, datum: Any, type: Type) -> Seen:
+        if not isinstance(datum, MemRef):
+            return Seen(datum, type)
+        label = self._labels.get(datum.buffer)
+        start = datum.start + datum.offset * datum.element.size
+        try:
+            contents = None if datum.buffer.is_freed else datum.read()
+        except UndefinedBehaviour:
+            contents = None
+        self.interpreter.steps_left -= _CALL_COST + len(datum.buffer.data) // _ELEMENTS_PER_STEP
+        return Seen(View(contents, (label, start) if label and all(datum.shape) else None), type)

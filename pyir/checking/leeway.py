@@ -1,0 +1,55 @@
+"""How far a float may stray from what the original program computes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from pyir.dialects.arith import FastMath
+from pyir.dialects.builtin import CallLike
+from pyir.ir import Argument, Operation, Value, is_effect_free
+
+from .numbers import constants_in
+
+_INEXACT = FastMath.REASSOC | FastMath.ARCP | FastMath.CONTRACT | FastMath.AFN
+_UNORDERED = frozenset((
+    "stablehlo.reduce", "stablehlo.reduce_window", "stablehlo.dot", "stablehlo.dot_general",
+    "stablehlo.convolution",
+))  # fmt: skip
+"""Their specification leaves the order of their sums open, as `reassoc` does."""
+
+
+class Leeway(NamedTuple):
+    tolerance: float = 0.0
+    ignores_zero_sign: bool = False
+    scale: float | None = None
+    """If rounding may differ, the largest constant: sums that cancel lose digits beside it."""
+
+
+def leeway_of(ops: Iterable[Operation], tolerance: float) -> Leeway:
+    """What the flags on `ops` allow. The interpreter already gives poison for `nnan` and `ninf`."""
+    flags, listed = FastMath.NONE, list(ops)
+    for op in listed:
+        if isinstance(own := getattr(op, "fastmath", None), FastMath):
+            flags |= own
+        elif op.name in _UNORDERED:
+            flags |= FastMath.REASSOC
+    reals = (abs(number) for number in constants_in(listed) if isinstance(number, float))
+    scale = max([1.0, *reals]) if flags & FastMath.REASSOC else 1.0
+    return Leeway(tolerance, FastMath.NSZ in flags, scale if flags & _INEXACT else None)
+
+
+def contributors(values: Iterable[Value], every_op: Sequence[Operation]) -> Iterable[Operation]:
+    """The ops that `values` are computed by. Past memory, calls or control flow, any may be."""
+    found: set[Operation] = set()
+    pending = list(values)
+    for value in pending:
+        if isinstance(value, Argument):
+            if value.owner is not every_op[0].regions[0].first_block:
+                return every_op
+        elif (op := value.producer) and op not in found:
+            if op.regions or isinstance(op, CallLike) or not is_effect_free(op):
+                return every_op
+            found.add(op)
+            pending += op.operands
+    return found
