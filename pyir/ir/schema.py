@@ -221,6 +221,8 @@ class Schema:
         self, fields: Sequence[Field], flat: Sequence[Any], what: str, sizes: Iterable[int] | None
     ) -> list[Any]:
         """Splits `flat` into what each field holds. A nested field's members stay flat."""
+        if len(fields) == 1 and fields[0].arity is Arity.MANY:
+            return [tuple(flat)]
         if sizes is None:
             fixed = sum(field.arity is Arity.ONE for field in fields)
             variable, spare = len(fields) - fixed, len(flat) - fixed

@@ -263,11 +263,13 @@ class _Compiler:
             case _:
                 test = "p.type_is_next()"
         with self.code.under(f"{branch} {test}:"):
-            for element in rest if isinstance(first, Literal) else (first, *rest):
-                if isinstance(element, Variable) and element.is_unit and element is not first:
-                    self.code.add(f"{_variable(element)} = True")
-                else:
-                    self._read(element)
+            # The words of a group are enough to say that its unit property is set.
+            flags = [each for each in rest if isinstance(each, Variable) and each.is_unit]
+            self.code.extend(f"{_variable(flag)} = True" for flag in flags)
+            unread = [first] * (not isinstance(first, Literal)) + [
+                e for e in rest if e not in flags
+            ]
+            (self._read_each if group.is_context_free else self._read_in_bulk)(unread)
 
     def _deal(self, fields: Sequence[Field], prefix: str, flat: str, sizes: str = "None") -> None:
         """Splits the list `flat` among the locals for `fields`."""

@@ -68,7 +68,7 @@ class ValueParser(AttributeParser):
         elif len(names) != len(types):
             message = f"number of operands and types do not match: {len(names)} and {len(types)}"
             raise self.error(message, self._use_of(names[0]) if names else self._op_start)
-        return tuple(map(self.resolve, names, types))
+        return tuple(map(self.resolve, names, types)) if names else ()
 
     def _use_of(self, name: str, start: int | None = None) -> int:
         start = self._op_start if start is None else start
