@@ -107,7 +107,7 @@ def test_inner_specs_add_to_and_override_outer_ones():
 
 def test_a_type_without_a_layout_is_refused():
     with pytest.raises(DiagnosticError, match="has no data layout"):
-        DataLayout().abi_alignment(TensorType(f32, [2]))
+        DataLayout().abi_alignment(TensorType(f32, [-1]))
 
 
 def test_a_users_type_reads_and_checks_its_entries():

@@ -3,9 +3,9 @@
 from .casts import reconcile_casts
 from .driver import ConversionRewriter, ConversionTarget, apply_conversion
 from .retyping import retype
-from .type_converter import TypeConverter
+from .type_converter import CannotConvert, TypeConverter
 
 __all__ = [
-    "ConversionRewriter", "ConversionTarget", "TypeConverter", "apply_conversion",
+    "CannotConvert", "ConversionRewriter", "ConversionTarget", "TypeConverter", "apply_conversion",
     "reconcile_casts", "retype",
 ]  # fmt: skip

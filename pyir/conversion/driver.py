@@ -25,10 +25,10 @@ from pyir.ir import (
 from pyir.ir.blocks import nested_ops
 from pyir.ir.listeners import listeners
 from pyir.ir.verifier import locate
-from pyir.rewrite.patterns import Pattern, Patterns, Replacement, Rewriter
+from pyir.rewrite.patterns import Pattern, Patterns, Replacement, Rewriter, folds
 
 from .casts import reconcile_casts
-from .type_converter import TypeConverter
+from .type_converter import CannotConvert, TypeConverter
 
 OpKind: TypeAlias = str | type
 """An op class or trait, or the name of an op or of a dialect."""
@@ -59,6 +59,10 @@ class ConversionTarget:
         is_cast = isinstance(op, UnrealizedConversionCastOp)
         if self.types and not is_cast and not self.types.is_legal(op):
             return False
+        return self.verdict(op)
+
+    def verdict(self, op: Operation) -> bool | None:
+        """What the target says about `op`, whatever its types."""
         cls, *bases = type(op).__mro__
         for kind in (cls, op.name, op.dialect, *bases):
             if (verdict := self._verdicts.get(kind)) is not None:
@@ -157,16 +161,26 @@ def apply_conversion(
     patterns: Patterns | Iterable[Callable[..., Replacement]],
     *,
     full: bool = False,
+    fold: bool = False,
+    backwards: bool = False,
 ) -> None:
     """Rewrites, outermost first, each op within `root` that `target` does not call legal.
 
     An illegal op that no pattern takes is an error; with `full`, so is one of unknown legality.
+
+    fold: first try `folds` on each op that is not of a legal kind, as MLIR always does.
+    backwards: go through each block from its end, which makes splitting it cheap.
     """
     own = patterns if isinstance(patterns, Patterns) else Patterns(*patterns)
     with large_work:
         with _Driver(target, own, full) as driver:
-            for op in nested_ops([root], False)[1:]:
-                driver.legalize(op, 0)
+            # Users come first, so that each fold sees its operands as they were written.
+            for op in nested_ops([root], True)[-2::-1] if fold else ():
+                driver.fold(op)
+            ops = nested_ops([root], True)[::-1] if backwards else nested_ops([root], False)
+            driver.known.update(ops)
+            for op in ops[1:]:
+                driver.legalize(op)
         driver.settle_casts()
 
 
@@ -176,38 +190,57 @@ class _Driver(Listener):
         self.types = target.types or TypeConverter()
         self.observers = listeners()
         self.casts: list[UnrealizedConversionCastOp] = []
+        self.known: set[Operation] = set()
+        """Our casts, and the ops of the input, which get their turn even if a pattern moves them."""
         self.created: list[Operation] = []
         self.changed = False
-        self.cast_count = 0
 
-    def legalize(self, op: Operation, steps: int) -> None:
-        if op.block is None or (legal := self.target.is_legal(op)):
+    def fold(self, op: Operation) -> None:
+        patterns = folds.for_class(type(op))
+        for _ in range(_MAX_STEPS if patterns else 0):
+            if op.block is None or self.target.verdict(op):
+                return
+            if not any(self._applies(pattern, op, converts=False) for pattern in patterns):
+                return
+
+    def legalize(self, op: Operation, steps: int = 0) -> None:
+        if op.block is None or (legal := self._is_legal(op)):
             return
         for pattern in self.patterns.for_class(type(op)):
             if self._applies(pattern, op):
                 if steps > _MAX_STEPS:
                     raise op.error(f"is still illegal after {steps} rewrites; the last: {pattern}")
-                own_casts = set(self.casts[self.cast_count :])
                 for new in (*self.created, op):
-                    if new not in own_casts:
+                    if new is op or new not in self.known:
                         self.legalize(new, steps + 1)
                 return
         if legal is False or self.full:
             raise _failure(op)
 
-    def _applies(self, pattern: Pattern, op: Operation) -> bool:
+    def _is_legal(self, op: Operation) -> bool | None:
+        try:
+            return self.target.is_legal(op)
+        except CannotConvert as reason:
+            raise _failure(op, reason) from None
+
+    def _applies(self, pattern: Pattern, op: Operation, converts: bool = True) -> bool:
         if not all(each.allows_rewrite(pattern, op) for each in self.observers):
             return False
-        self.created, self.changed, self.cast_count = [], False, len(self.casts)
-        rewriter = ConversionRewriter(op, self.types, self.casts)
+        self.created, self.changed, cast_count = [], False, len(self.casts)
+        rewriter = (
+            ConversionRewriter(op, self.types, self.casts) if converts else Rewriter.before(op)
+        )
         try:
             new = pattern.function(op, rewriter) if pattern.takes_rewriter else pattern.function(op)
             if new is not None and new is not op:
                 rewriter.replace(op, new)
+        except CannotConvert as reason:
+            raise _failure(op, reason) from None
         except DiagnosticError as error:
             raise locate(error, op).with_note(f"while applying {pattern}") from None
+        self.known.update(self.casts[cast_count:])
         # Asking for converted operands inserts casts, which does not yet make a match.
-        if not self.changed and len(self.created) == len(self.casts) - self.cast_count:
+        if not self.changed and len(self.created) == len(self.casts) - cast_count:
             return False
         for observer in self.observers:
             observer.rewritten(pattern)
@@ -236,7 +269,7 @@ class _Driver(Listener):
         self.changed = True
 
 
-def _failure(op: Operation) -> DiagnosticError:
-    error = op.error("")
-    error.diagnostics[0].message = f"failed to legalize operation '{op.name}'"
+def _failure(op: Operation, reason: CannotConvert | None = None) -> DiagnosticError:
+    error, because = op.error(""), f": {reason.message}" if reason else ""
+    error.diagnostics[0].message = f"failed to legalize operation '{op.name}'{because}"
     return error

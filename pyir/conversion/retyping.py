@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from pyir.dialects.builtin import DictionaryAttr, FunctionLike
-from pyir.ir import Operation, Type
+from pyir.dialects.builtin import FunctionLike
+from pyir.ir import Operation, Type, types_of
 from pyir.ir.schema import Arity, Field
 
 from .driver import ConversionRewriter
@@ -24,7 +24,11 @@ def retype(op: Operation, rewriter: ConversionRewriter) -> Operation | None:
     for region in op.regions:
         rewriter.convert_region(region)
     if isinstance(op, FunctionLike):
-        _convert_signature(op, types)
+        signature = op.function_type
+        _spread_attributes(op, signature.inputs, signature.results, types)
+        op.update(function_type=types.convert_one(signature))
+    elif "arg_attrs" in op.properties:
+        _spread_attributes(op, types_of(getattr(op, "arguments", ())), op.result_types, types)
     if changed := {
         field.name: _converted_operands(field, getattr(op, field.name), rewriter)
         for field in schema.operands
@@ -57,13 +61,10 @@ def _converted_results(field: Field, op: Operation, types: TypeConverter) -> Any
     return types.convert_one(old[0]) if old else None
 
 
-def _convert_signature(function: FunctionLike, types: TypeConverter) -> None:
-    def spread(given: Sequence[DictionaryAttr] | None, old: Sequence[Type]) -> Any:
-        return given and [each for each, type in zip(given, old) for _ in types.convert(type)]
-
-    signature = function.function_type
-    function.update(
-        function_type=types.convert_one(signature),
-        arg_attrs=spread(function.arg_attrs, signature.inputs),
-        res_attrs=spread(function.res_attrs, signature.results),
-    )
+def _spread_attributes(
+    op: Any, arguments: Sequence[Type], results: Sequence[Type], types: TypeConverter
+) -> None:
+    """Gives each new argument and result the attributes of the one that it came from."""
+    for name, old in ("arg_attrs", arguments), ("res_attrs", results):
+        if given := getattr(op, name, None):
+            op.update(**{name: types.spread(given, old)})

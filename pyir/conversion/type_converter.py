@@ -13,7 +13,12 @@ Converted: TypeAlias = Type | Sequence[Type] | None
 Materialization: TypeAlias = Callable[
     [Builder, Sequence[Value], Sequence[Type]], Sequence[Value] | None
 ]
+_Item = TypeVar("_Item")
 _Rule = TypeVar("_Rule", bound=Callable[[Any], Converted])
+
+
+class CannotConvert(VerifyError):
+    """Raise it in a rule or a pattern. Its message says why the op at hand fails to legalize."""
 
 
 class TypeConverter:
@@ -53,11 +58,15 @@ class TypeConverter:
     def convert_one(self, type: Type) -> Type:
         converted = self.convert(type)
         if len(converted) != 1:
-            raise VerifyError(f"needs one type for '{type}', which becomes {len(converted)}")
+            raise CannotConvert(f"'{type}' becomes {len(converted)} values where one must stand")
         return converted[0]
 
     def convert_all(self, types: Iterable[Type]) -> tuple[Type, ...]:
         return tuple([new for type in types for new in self.convert(type)])
+
+    def spread(self, items: Iterable[_Item], types: Iterable[Type]) -> list[_Item]:
+        """Each item, once for each type that its partner in `types` becomes."""
+        return [item for item, type in zip(items, types) for _ in self.convert(type)]
 
     def _convert_function_type(self, type: FunctionType) -> FunctionType:
         return FunctionType(self.convert_all(type.inputs), self.convert_all(type.results))

@@ -10,12 +10,12 @@ from .attributes import (
     TargetDeviceSpec,
     TargetSystemSpec,
 )
-from .layout import DataLayout, HasDataLayout, TypeEntries
+from .layout import DataLayout, HasDataLayout, Placement, TypeEntries
 from .queries import QueryError, query
 from .verification import check_attribute
 
 __all__ = [
     "DataLayout", "DataLayoutSpec", "EntryAttr", "FunctionPointerAlignment", "HasDataLayout", "Key",
-    "MapAttr", "QueryError", "Queryable", "TargetDeviceSpec", "TargetSystemSpec", "TypeEntries",
-    "check_attribute", "query",
+    "MapAttr", "Placement", "QueryError", "Queryable", "TargetDeviceSpec", "TargetSystemSpec",
+    "TypeEntries", "check_attribute", "query",
 ]  # fmt: skip

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import prod
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from pyir.dialects.builtin import (
     ComplexType,
@@ -14,8 +14,11 @@ from pyir.dialects.builtin import (
     IndexType,
     IntegerAttr,
     IntegerType,
+    MemRefType,
     ModuleOp,
     StringAttr,
+    TensorType,
+    TupleType,
     VectorType,
     index,
 )
@@ -25,6 +28,14 @@ from .attributes import DataLayoutSpec, FunctionPointerAlignment, Key
 
 TypeEntries: TypeAlias = Mapping[Type, Attribute]
 """The entries of a spec whose keys are types of one class."""
+
+
+class Placement(NamedTuple):
+    """Where the members of an aggregate lie, and what the whole takes; all in bytes."""
+
+    offsets: tuple[int, ...]
+    size: int
+    alignment: int
 
 
 class HasDataLayout(Type):
@@ -70,6 +81,7 @@ class DataLayout:
     def __init__(self, op: Operation | None = None) -> None:
         self.entries: dict[Key, Attribute] = {}
         """Those of all specs around the op, with inner ones in place of outer ones."""
+        self._placements: dict[object, Placement] = {}
         for holder in reversed([op, *op.ancestors()]) if op else ():
             if spec := own_spec(holder):
                 self.entries.update(spec.items())
@@ -81,8 +93,33 @@ class DataLayout:
     def size(self, type: Type) -> int:
         return -(-self.size_in_bits(type) // 8)
 
+    def stride(self, type: Type) -> int:
+        """The distance between neighbours in an array, which is C's `sizeof`."""
+        return _round_up(self.size(type), self.abi_alignment(type))
+
+    def place(
+        self, members: Sequence[Type], *, packed: bool = False, overlaid: bool = False
+    ) -> Placement:
+        """Lays out a struct by C's rules; or a union, whose members are `overlaid`."""
+        key = tuple(members), packed, overlaid
+        if key not in self._placements:
+            alignments = [1 if packed else self.abi_alignment(each) or 1 for each in members]
+            offsets: list[int] = []
+            end, whole = 0, max(alignments, default=1)
+            for member, alignment in zip(members, alignments):
+                offsets.append(0 if overlaid else _round_up(end, alignment))
+                end = max(end, offsets[-1] + self.stride(member))
+            self._placements[key] = Placement(tuple(offsets), _round_up(end, whole), whole)
+        return self._placements[key]
+
+    def _as_struct(self, type: Type) -> Placement | None:
+        """A memref is its descriptor: two pointers, an offset, and the sizes and strides."""
+        if isa(type, MemRefType):
+            return self.place([index] * (3 + 2 * type.rank))
+        return self.place(type.types) if isinstance(type, TupleType) else None
+
     def size_in_bits(self, type: Type) -> int:
-        """For a scalable vector, the least that it can be."""
+        """For a scalable vector, the least that it can be. A static tensor is a C array."""
         if isinstance(type, IntegerType | FloatType):
             return type.width
         if isinstance(type, IndexType):
@@ -94,6 +131,10 @@ class DataLayout:
         if isa(type, VectorType):
             *rows, columns = type.shape or (1,)
             return prod(rows) * _power_of_two(columns) * self.size_in_bits(type.element_type)
+        if isa(type, TensorType) and type.has_static_shape:
+            return 8 * type.element_count * self.stride(type.element_type)
+        if struct := self._as_struct(type):
+            return 8 * struct.size
         return _interface(type).size_in_bits(self)
 
     def abi_alignment(self, type: Type) -> int:
@@ -120,6 +161,10 @@ class DataLayout:
         """The ABI alignment first, and the preferred one last."""
         if isa(type, ComplexType):
             return self._builtin_alignments(type.element_type)
+        if isa(type, TensorType) and type.has_static_shape:
+            return [self.abi_alignment(type.element_type)]
+        if struct := self._as_struct(type):
+            return [struct.alignment]
         if isinstance(type, IndexType):
             type = self._index_type()
         given = self.entries.get(self._closest_key(type) if isinstance(type, IntegerType) else type)
@@ -186,6 +231,10 @@ def _interface(type: Type) -> HasDataLayout:
             f"'{type}' has no data layout; a dialect's type gets one from HasDataLayout"
         )
     return type
+
+
+def _round_up(number: int, unit: int) -> int:
+    return number + -number % (unit or 1)
 
 
 def _power_of_two(number: int) -> int:

@@ -1,0 +1,1 @@
+"""Lowers records: a value becomes its scalars, and a memref becomes bytes."""
