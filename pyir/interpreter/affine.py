@@ -19,7 +19,7 @@ from .formulas import Formula, formulas
 from .memory import check_indices, points
 from .memref import transfer
 from .rules import prepares, runs
-from .scf import run_branch, run_loop
+from .scf import looping, run_branch
 
 
 def _index(number: int) -> Datum:
@@ -75,11 +75,11 @@ def linearize(op: affine.LinearizeIndexOp, *_: int, frame: Frame) -> Datum:
 def count(op: affine.ForOp) -> Kernel:
     lower = _applied(op.lower_map, op.lower_operands)
     upper = _applied(op.upper_map, op.upper_operands)
+    loop = looping(op)
 
     def run(*_: Datum, frame: Frame) -> Datum:
         expect(op.step > 0, "its step is not positive")
-        trips = range(max(lower(frame)), min(upper(frame)), op.step)
-        return run_loop(op, trips, [frame[init] for init in op.inits], frame)
+        return loop(range(max(lower(frame)), min(upper(frame)), op.step), frame)
 
     return run
 

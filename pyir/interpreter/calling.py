@@ -26,7 +26,7 @@ def convert_argument(function: FunctionLike, position: int, value: Any) -> Datum
     type = function.function_type.inputs[position]
     try:
         with np.errstate(all="ignore"):
-            return from_python(value, type)
+            return from_python(value, type, function)
     except (TypeError, ValueError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
         subject = f"argument {position + 1} of @{function.sym_name}"

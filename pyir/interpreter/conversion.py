@@ -20,7 +20,7 @@ from pyir.dialects.builtin import (
     i1,
 )
 from pyir.interop.numpy import to_numpy
-from pyir.ir import Attribute, Type
+from pyir.ir import Attribute, Operation, Type, VerifyError
 from pyir.numeric import Float
 
 from .elements import Element, Integer, Number, element_for, poison_of
@@ -37,7 +37,10 @@ def from_attribute(attribute: Attribute) -> Datum:
     if isinstance(attribute, DenseResourceAttr) and given.resource.data is None:
         raise CannotRun(f"the resource '{given.resource.name}' has no data")
     if isinstance(attribute, SparseElementsAttr | DenseResourceAttr):
-        given = given.to_dense()
+        try:
+            given = given.to_dense()
+        except VerifyError as error:
+            raise CannotRun(error.message) from None
     elif not isinstance(attribute, BaseDenseAttr):
         raise CannotRun(f"the value of '{attribute}' is not known")
     element = element_for(given.element_type)
@@ -64,10 +67,11 @@ def check_shape(shape: Sequence[int], type: Type) -> None:
 
 def to_tensor(value: Any, element: Element) -> Tensor:
     """Any array or nested list in the dtype of `element`. Integers wrap, and floats round."""
-    if value.__class__ is PartlyPoison:
-        return poisoned(to_tensor(value.data, element), value.mask)
     if hasattr(value, "mask"):
-        return poisoned(to_tensor(np.ma.getdata(value), element), np.ma.getmaskarray(value))
+        data, mask = np.asarray(value.data), np.broadcast_to(value.mask, value.shape)
+        if data.dtype.hasobject:
+            data = np.where(mask, np.asarray(POISON), data)
+        return poisoned(to_tensor(data, element), mask)
     array = np.asarray(value, None if hasattr(value, "dtype") else object)
     if array.dtype.hasobject or not element.is_native:
         items = array.ravel().tolist()
@@ -75,8 +79,8 @@ def to_tensor(value: Any, element: Element) -> Tensor:
     return array.astype(element.dtype, copy=False)
 
 
-def to_datum(value: Any, type: Type) -> Datum:
-    """What a rule or a hook gave, in the form that values of `type` have."""
+def to_datum(value: Any, type: Type, at: Operation | None = None) -> Datum:
+    """What a rule or a hook gave, in the form that values of `type` have where `at` stands."""
     container: Any = type
     if value is POISON:
         return poison_of(type)
@@ -84,13 +88,13 @@ def to_datum(value: Any, type: Type) -> Datum:
         return to_tensor(value, element_for(container.element_type))
     if isinstance(type, BaseMemRefType) and not isinstance(value, MemRef):
         tensor = to_tensor(value, element_for(container.element_type))
-        memref = MemRef.allocate(type, tensor.shape)
+        memref = MemRef.allocate(type, tensor.shape, at=at)
         memref.write(tensor)
         return memref
     return element_for(type).convert(value)
 
 
-def from_python(value: Any, type: Type) -> Datum:
+def from_python(value: Any, type: Type, at: Operation | None = None) -> Datum:
     """As `to_datum`, but raises `TypeError` or `ValueError` for a value that does not fit."""
     container: Any = type
     if value is POISON or isinstance(value, MemRef):
@@ -103,7 +107,7 @@ def from_python(value: Any, type: Type) -> Datum:
         if not (fits_shape(array.shape, type) if is_shaped else array.ndim == 0):
             raise ValueError(f"its shape is {list(array.shape)}")
         _check_numbers(array, element)
-    return to_datum(value, type)
+    return to_datum(value, type, at)
 
 
 def _check_numbers(array: Any, element: Number) -> None:

@@ -16,6 +16,7 @@ from pyir.dialects.builtin import (
     FloatType,
     IndexType,
     IntegerType,
+    TupleType,
     ValueSemantics,
     element_type_of,
     f32,
@@ -24,7 +25,7 @@ from pyir.dialects.builtin import (
 )
 from pyir.dialects.builtin.attributes import reads_unsigned
 from pyir.interop.numpy import dtype_of
-from pyir.ir import Type, Value, registry
+from pyir.ir import Operation, Type, Value, registry
 from pyir.numeric import Float
 
 from .poison import POISON, Array, Datum, PartlyPoison, Tensor, data_of, poisoned
@@ -50,6 +51,10 @@ class Element:
         except TypeError:
             self.dtype = np.dtype(object)
         self.is_native = not self.dtype.hasobject
+
+    def within(self, op: Operation) -> Element:
+        """This, as it is laid out in memory where `op` stands."""
+        return self
 
     def convert(self, value: Any) -> Datum:
         """The datum for a Python value. Raises `TypeError` or `ValueError` if there is none."""
@@ -107,7 +112,7 @@ def represents(*types: type[Type]) -> Callable[[_ElementClass], _ElementClass]:
 
 @lru_cache(maxsize=1024)
 def element_for(type: Type) -> Element:
-    dialect, dot, _ = type.mnemonic.partition(".")
+    dialect, dot, _ = ("record." if isinstance(type, TupleType) else type.mnemonic).partition(".")
     if dot and type.__class__ not in _classes:
         registry.load(RULES, dialect)
     return next((_classes[cls] for cls in type.__class__.__mro__ if cls in _classes), Element)(type)
@@ -276,13 +281,11 @@ class Container(Element):
         self.size = self.part.size * max(math.prod(type.shape), 1)
 
     def load(self, buffer: Buffer, position: int) -> Tensor:
-        places = range(position, position + self.size, self.part.size)
-        return self.part.array((self.part.load(buffer, at) for at in places), self.type.shape)
+        return buffer.view(self.part, self.type.shape, position).read()
 
     def store(self, buffer: Buffer, position: int, datum: Datum) -> None:
-        for count, at in enumerate(np.ndindex(*self.type.shape)):
-            scalar = POISON if datum is POISON else self.part.item(datum, at)
-            self.part.store(buffer, position + count * self.part.size, scalar)
+        tensor = poison_of(self.type) if datum is POISON else datum
+        buffer.view(self.part, self.type.shape, position).write(tensor)
 
     def item(self, tensor: Tensor, at: tuple[int, ...]) -> Datum:
         datum = super().item(tensor, at)

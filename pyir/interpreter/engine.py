@@ -35,13 +35,12 @@ from .errors import (
     StepLimitExceeded,
     UndefinedBehaviour,
 )
-from .memory import Buffer, MemRef, check_size
+from .memory import MAX_BYTES, Buffer, MemRef, check_size
 from .poison import Datum
 from .rules import prepares
 from .steps import Step, Values, compile_step, failing, gatherer, is_container
 
 MAX_CALL_DEPTH = 2500
-MAX_BYTES = 2**32
 _CALLS_SHOWN = 4
 
 External: TypeAlias = Callable[[Operation, str, Sequence[Datum]], Sequence[Any] | None]
@@ -193,7 +192,9 @@ class Frame:
             raise CannotRun(f"{name} has no body" if name[:1] == "@" else "it is unregistered")
         given = hook(op, name, operands)
         results = () if given is None else given
-        return [to_datum(each, type) for each, type in zip(results, op.result_types, strict=True)]
+        return [
+            to_datum(each, type, op) for each, type in zip(results, op.result_types, strict=True)
+        ]
 
     def free_stack(self) -> None:
         for buffer in self.stack or ():

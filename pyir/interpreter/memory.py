@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from pyir.dialects.builtin import AffineMap, MemRefType, StridedLayoutAttr
+from pyir.ir import Operation
 
 from .elements import Element, element_for
 from .errors import LimitExceeded, UndefinedBehaviour, expect
 from .poison import POISON, Array, Datum, PartlyPoison, Tensor, data_of, poisoned
 
+MAX_BYTES = 2**32
 _MAX_RANK = 32
 
 
@@ -36,6 +38,10 @@ class Buffer:
 
     def mark(self, position: int, size: int, is_poison: bool) -> None:
         self.poison[position : position + size] = b"\1" * size if is_poison else bytes(size)
+
+    def view(self, element: Element, shape: Sequence[int], start: int = 0) -> MemRef:
+        """The bytes from `start` on, as elements in row-major order."""
+        return MemRef(self, element, shape, row_major(shape), 0, start)
 
     def free(self) -> None:
         self.is_freed = True
@@ -126,12 +132,14 @@ class MemRef:
         shape: Sequence[int],
         origin: str = "argument",
         symbols: Sequence[int] = (),
-        max_bytes: int = 2**32,
+        max_bytes: int = MAX_BYTES,
+        at: Operation | None = None,
     ) -> MemRef:
         """Fresh memory, all poison, laid out as the ranked or unranked memref `type` says."""
-        element, ranked = element_for(type.element_type), type.with_shape(shape)
+        element = element_for(type.element_type)
+        element = element.within(at) if at else element
         check_size(shape, element, max_bytes)
-        strides, offset = _layout(ranked, shape, symbols)
+        strides, offset = _layout(type.with_shape(shape), shape, symbols)
         low, high = _reach(shape, strides, offset) if all(shape) else (0, 0)
         low, high = min(low, 0), max(high, 0)
         check_size([high - low], element, max_bytes)
@@ -141,8 +149,7 @@ class MemRef:
     @staticmethod
     def holding(tensor: Tensor, element: Element) -> MemRef:
         """Fresh memory with the elements of `tensor`."""
-        buffer = Buffer(prod(tensor.shape) * element.size, "heap")
-        memref = MemRef(buffer, element, tensor.shape, row_major(tensor.shape))
+        memref = Buffer(prod(tensor.shape) * element.size, "heap").view(element, tensor.shape)
         memref.write(tensor)
         return memref
 

@@ -36,7 +36,7 @@ _ADDRESS_SPACING = 2**40
 
 def _allocate(op: Any, shape: Sequence[int], origin: str, frame: Frame) -> MemRef:
     symbols = frame.integers(getattr(op, "symbols", ()))
-    return MemRef.allocate(op.type, shape, origin, symbols, frame.interpreter.max_bytes)
+    return MemRef.allocate(op.type, shape, origin, symbols, frame.interpreter.max_bytes, op)
 
 
 @runs(ops.AllocOp)
@@ -225,7 +225,7 @@ def reinterpret(op: ops.ReinterpretCastOp, source: MemRef, *_: int, frame: Frame
 def view(op: ops.ViewOp, source: MemRef, shift: int, *_: int, frame: Frame) -> MemRef:
     sizes = frame.integers(op.sizes)
     frame.check_size(sizes, op)
-    return MemRef(source.buffer, element_of(op), sizes, row_major(sizes), 0, source.start + shift)
+    return source.buffer.view(element_of(op).within(op), sizes, source.start + shift)
 
 
 @runs(ops.ReshapeOp)

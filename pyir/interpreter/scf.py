@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import neg
+from typing import Any
+
+import numpy as np
 
 from pyir.dialects import scf
 from pyir.ir import Operation, Region, Value
 
-from . import POISON, Datum, Frame, as_results, element_of, expect, runs
+from . import POISON, Datum, Frame, Kernel, as_results, element_of, expect, moved, prepares, runs
 from .memory import points
+from .ownership import inits_to_copy
 
 
 def _count(lower: int, upper: int, step: int) -> range:
@@ -20,25 +25,40 @@ def _grid(frame: Frame, *bounds: Sequence[Value | int]) -> Iterator[tuple[int, .
     return points(list(map(_count, *map(frame.integers, bounds))))
 
 
-def run_loop(op: Operation, trips: Iterable[int], carried: Sequence[Datum], frame: Frame) -> Datum:
-    run, (body,) = frame.run, op.regions
-    for trip in trips:
-        carried = run(body, (trip, *carried))
-    return as_results(op, carried)
+def _copy(tensor: Datum) -> Datum:
+    return tensor if tensor is POISON else moved(np.array, tensor)
+
+
+def looping(op: Any) -> Callable[[Iterable[int], Frame], Datum]:
+    """Runs a counted loop, given the values of its induction variable."""
+    body, inits, copied = op.body, op.inits, inits_to_copy(op)
+
+    def run(trips: Iterable[int], frame: Frame) -> Datum:
+        carried: Any = [frame[init] for init in inits]
+        for position in copied:
+            carried[position] = _copy(carried[position])
+        for trip in trips:
+            carried = frame.run(body, (trip, *carried))
+        return as_results(op, carried)
+
+    return run
 
 
 def run_branch(op: Operation, region: Region, frame: Frame) -> Datum:
     return as_results(op, () if region.is_empty else frame.run(region))
 
 
-@runs(scf.ForOp, sees_poison=True, converts=False)
-def count(op: scf.ForOp, *operands: Datum, frame: Frame) -> Datum:
-    element, bounds = element_of(op.step), list(map(int, operands[:3]))
-    if op.is_unsigned:
-        trips = map(element.from_bits, _count(*map(element.to_bits, bounds)))
-    else:
-        trips = _count(*(-bound if element.width == 1 else bound for bound in bounds))
-    return run_loop(op, trips, operands[3:], frame)
+@prepares(scf.ForOp, sees_poison=True)
+def count(op: scf.ForOp) -> Kernel:
+    element, loop = element_of(op.step), looping(op)
+
+    def run(*operands: Datum, frame: Frame) -> Datum:
+        bounds = map(int, operands[:3])
+        if op.is_unsigned:
+            return loop(map(element.from_bits, _count(*map(element.to_bits, bounds))), frame)
+        return loop(_count(*(map(neg, bounds) if element.width == 1 else bounds)), frame)
+
+    return run
 
 
 @runs(scf.IfOp, sees_poison=True, converts=False)
@@ -75,7 +95,7 @@ def parallel(op: scf.ParallelOp, *_: Datum, frame: Frame) -> Datum:
 
 @runs(scf.ForallOp, sees_poison=True, converts=False)
 def for_all(op: scf.ForallOp, *_: Datum, frame: Frame) -> Datum:
-    outputs, shared = [frame[output] for output in op.outputs], op.output_args
+    outputs, shared = [_copy(frame[output]) for output in op.outputs], op.output_args
     for point in _grid(frame, op.lower_bounds, op.upper_bounds, op.steps):
         frame.run(op.body, (*point, *outputs))
         outputs = [frame[argument] for argument in shared]

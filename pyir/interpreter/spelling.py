@@ -10,6 +10,7 @@ import numpy as np
 
 from pyir.dialects.builtin import FunctionLike, element_type_of, i1
 from pyir.ir import Type
+from pyir.numeric.spelling import spell_float, spell_integer
 
 from .elements import Complex, Element, Real, element_for
 from .memory import MemRef
@@ -21,10 +22,10 @@ _EDGE = 3
 def _spell_real(value: float, element: Real) -> str:
     """The fewest digits that read back as the same value."""
     exact = element.format.round(value)
-    if not math.isfinite(value) or float(element.format.round(float(value))) != value:
+    if not exact.is_finite:
         return repr(float(value))
-    if element.format.round(float(value)).bits != exact.bits:
-        return f"0x{exact.bits:X}"
+    if element.width > 64:
+        return spell_float(exact)
     candidates = (float(f"{value:.{digits}g}") for digits in count(1))
     return repr(next(x for x in candidates if element.format.round(x).bits == exact.bits))
 
@@ -39,6 +40,8 @@ def _spell_scalar(datum: Datum, element: Element) -> str:
     if isinstance(element, Complex):
         parts = (_spell_scalar(x, element.part) for x in (datum.real, datum.imag))
         return f"({', '.join(parts)})"
+    if isinstance(datum, int):
+        return spell_integer(datum)
     return f"@{datum.sym_name}" if isinstance(datum, FunctionLike) else str(datum)
 
 

@@ -17,10 +17,12 @@ from . import (
     Datum,
     Frame,
     Kernel,
+    PartlyPoison,
     Tensor,
     data_of,
     element_of,
     expect,
+    has_poison,
     mask_of,
     moved,
     poison_of,
@@ -30,6 +32,7 @@ from . import (
 )
 from .conversion import check_shape
 from .memory import check_indices, points
+from .ownership import is_disposable, is_only_combined
 from .poison import defined
 from .shapes import check_reshape, collapsed_shape, expanded_shape, rank_of, size_of, window_of
 
@@ -47,6 +50,19 @@ def _replaced(dest: Tensor, where: Any, source: Tensor) -> Tensor:
         return copy
 
     return moved(replace, dest, source)
+
+
+def _overwritten(dest: Tensor, where: Any, source: Tensor) -> Tensor:
+    """As `_replaced`, but it spoils `dest`."""
+    if has_poison(source) and not has_poison(dest):
+        return _replaced(dest, where, source)
+    data_of(dest)[where] = data_of(source)
+    if not isinstance(dest, PartlyPoison):
+        return dest
+    mask = dest.mask
+    mask[where] = mask_of(source)
+    # A tensor is mostly filled from one end, so the other saves a search.
+    return dest if mask.flat[-1] or mask.flat[0] or mask.any() else dest.data
 
 
 def _shape(op: Any, frame: Frame) -> list[int]:
@@ -97,10 +113,15 @@ def extract(op: ops.ExtractOp) -> Kernel:
     return run
 
 
-@moves(ops.InsertOp)
-def insert(op: ops.InsertOp, scalar: Datum, dest: Tensor, *indices: Datum) -> Tensor:
-    check_indices(indices, dest.shape)
-    return _replaced(dest, (*indices, ...), element_of(op).splat(scalar))
+@prepares(ops.InsertOp, sees_poison=True)
+def insert(op: ops.InsertOp) -> Kernel:
+    element, replace = element_of(op), _overwritten if is_disposable(op.dest) else _replaced
+
+    def run(scalar: Datum, dest: Tensor, *indices: Datum) -> Tensor:
+        check_indices(indices, dest.shape)
+        return replace(dest, (*indices, ...), element.splat(scalar))
+
+    return run
 
 
 @moves(ops.EmptyOp)
@@ -221,21 +242,22 @@ def extract_slice(op: ops.ExtractSliceOp) -> Kernel:
         window = window_of(op, source.shape, frame)
         frame.check_size(window[1], op)
         where, shape = _subscripts(*window), without(window[1], dropped)
-        return moved(lambda array: array[where].reshape(shape), source)
+        return moved(lambda array: np.array(array[where]).reshape(shape), source)
 
     return run
 
 
 @prepares(ops.InsertSliceOp, ops.ParallelInsertSliceOp, sees_poison=True)
 def insert_slice(op: ops.InsertSliceOp | ops.ParallelInsertSliceOp) -> Kernel:
-    dropped = op.dropped
+    is_ours = is_disposable(op.dest) if op.results else is_only_combined(op.dest)
+    dropped, replace = op.dropped, _overwritten if is_ours else _replaced
 
     def run(*_: Datum, frame: Frame) -> Tensor:
         source, dest = frame[op.source], frame[op.dest]
         window = window_of(op, dest.shape, frame)
         if list(source.shape) != without(window[1], dropped):
             expect(False, f"the shape {list(source.shape)} does not fit the sizes {window[1]}")
-        result = _replaced(dest, _subscripts(*window), _reshaped(source, window[1]))
+        result = replace(dest, _subscripts(*window), _reshaped(source, window[1]))
         if not op.results:
             frame.values[op.dest] = result
         return result

@@ -15,6 +15,7 @@ from pyir.interpreter import POISON, Datum, ExecutionError, MemRef, element_for,
 from pyir.interpreter.calling import check_argument_count, convert_argument
 from pyir.interpreter.elements import Real
 from pyir.ir import DiagnosticError, Severity, Type
+from pyir.numeric.spelling import read_float
 
 from .output import Output
 
@@ -31,8 +32,9 @@ def _scalar(word: str, type: Type) -> Any:
         if word.lstrip("+-").lower().startswith("0x"):
             bits = int(word, 16)
             return element.from_bits(bits) if isinstance(element, Real) else bits
-        is_whole = word.lstrip("+-").isdigit() and not isinstance(element, Real)
-        return int(word) if is_whole else float(word)
+        if isinstance(element, Real) and re.fullmatch(r"-?\d+(\.\d*)?([eE][-+]?\d+)?", word):
+            return read_float(word, element.format)  # A double would round it twice.
+        return int(word) if word.lstrip("+-").isdigit() else float(word)
     except ValueError:
         raise ValueError(f"'{word}' is not a number") from None
 
