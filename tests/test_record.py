@@ -20,7 +20,11 @@ from pyir.tools.scripts import loaded_script
 
 ROOT = Path(__file__).parent.parent
 RUNNER = shutil.which("mlir-runner-22")
-TO_LLVM = ["--one-shot-bufferize=bufferize-function-boundaries", "--convert-linalg-to-loops", "--expand-realloc", "--expand-strided-metadata", "--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts"]
+TO_LLVM = [
+    "--one-shot-bufferize=bufferize-function-boundaries", "--convert-linalg-to-loops",
+    "--expand-realloc", "--expand-strided-metadata", "--lower-affine", "--convert-scf-to-cf",
+    "--convert-to-llvm", "--reconcile-unrealized-casts",
+]  # fmt: skip
 C_TYPES = {
     i1: ctypes.c_bool, i8: ctypes.c_int8, i16: ctypes.c_int16, i32: ctypes.c_int32,
     i64: ctypes.c_int64, f32: ctypes.c_float, f64: ctypes.c_double, index: ctypes.c_size_t,

@@ -81,7 +81,7 @@ class ConversionRewriter(Rewriter):
         super().__init__(Builder.before(op).block, op)
         self.types, self._casts = types, casts
 
-    def values(self, old: Value) -> Sequence[Value]:
+    def values(self, old: Value) -> Sequence[Value[Any]]:
         """The values that stand for `old` now: as many as its type converts to."""
         wanted = self.types.convert(old.type)
         cast = old.producer
@@ -191,7 +191,7 @@ class _Driver(Listener):
         self.observers = listeners()
         self.casts: list[UnrealizedConversionCastOp] = []
         self.known: set[Operation] = set()
-        """Our casts, and the ops of the input, which get their turn even if a pattern moves them."""
+        """Our casts, and the ops of the input, which get their turn wherever they move."""
         self.created: list[Operation] = []
         self.changed = False
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import prod
 from typing import Any
 
@@ -125,10 +125,10 @@ class Struct(Record):
         for (field, offset), part in zip(self.fields, () if datum is POISON else datum):
             field.store(buffer, position + offset, part)
 
-    def get(self, datum: Datum, position: int) -> Datum:
+    def get(self, position: int, datum: Datum) -> Datum:
         return poison_of(self.type.types[position]) if datum is POISON else datum[position]
 
-    def set(self, datum: Datum, position: int, field: Datum) -> Datum:
+    def set(self, position: int, field: Datum, datum: Datum) -> Datum:
         old = [*map(poison_of, self.type.types)] if datum is POISON else datum
         return (*old[:position], field, *old[position + 1 :])
 
@@ -168,7 +168,7 @@ class Union(Record):
             return value
         ((name, field),) = dict(value).items()
         position = self.type.names.index(name)
-        return self.set(self.zeros(), position, to_datum(field, self.type.types[position]))
+        return self.set(position, to_datum(field, self.type.types[position]), self.zeros())
 
     def zeros(self) -> UnionBytes:
         datum = UnionBytes(self.size)
@@ -184,11 +184,11 @@ class Union(Record):
         if datum is not POISON:
             _copy(datum, 0, buffer, position, min(self.size, len(datum.data)))
 
-    def get(self, datum: Datum, position: int) -> Datum:
+    def get(self, position: int, datum: Datum) -> Datum:
         self.store(copy := UnionBytes(self.size), 0, datum)
         return self.fields[position][0].load(copy, 0)
 
-    def set(self, datum: Datum, position: int, field: Datum) -> UnionBytes:
+    def set(self, position: int, field: Datum, datum: Datum) -> UnionBytes:
         self.store(copy := UnionBytes(self.size), 0, datum)
         self.fields[position][0].store(copy, 0, field)
         return copy
@@ -198,24 +198,28 @@ def _record_at(op: Operation, type: Aggregate) -> Any:
     return Record(type).within(op)
 
 
+def _gather(*fields: Datum) -> Datum:
+    return fields
+
+
 @prepares(ops.BuildOp, sees_poison=True)
 def build(op: ops.BuildOp) -> Kernel:
     if op.key is None:
-        return lambda *fields: fields
+        return _gather
     union, position = _record_at(op, op.type), position_of(op.type, op.key)
-    return lambda field: union.set(union.zeros(), position, field)
+    return partial(union.set, position, datum=union.zeros())
 
 
 @prepares(ops.GetOp, sees_poison=True)
 def get(op: ops.GetOp) -> Kernel:
     record, position = _record_at(op, op.record.type), position_of(op.record.type, op.key)
-    return lambda datum: record.get(datum, position)
+    return partial(record.get, position)
 
 
 @prepares(ops.SetOp, sees_poison=True)
 def replace(op: ops.SetOp) -> Kernel:
     record, position = _record_at(op, op.type), position_of(op.type, op.key)
-    return lambda field, datum: record.set(datum, position, field)
+    return partial(record.set, position)
 
 
 @prepares(ops.FieldOp)

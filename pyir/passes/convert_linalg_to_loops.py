@@ -9,11 +9,13 @@ from pyir.dialects import affine, arith, linalg, memref, scf, tensor
 from pyir.dialects._indexing import Mixed
 from pyir.dialects.affine.composition import tidy
 from pyir.dialects.builtin import AffineDim, AffineMap, MemRefType, index
+from pyir.dialects.linalg.structured import shape_seen
 from pyir.ir import Builder, Operation, Value
 from pyir.rewrite import Patterns, Rewriter, canonical
+from pyir.rewrite.greedy import REGION_SIMPLIFICATIONS
 
+from ._block_merging import drop_redundant_arguments, merge_equal_blocks
 from ._definition import register_pass
-from .canonicalize import Canonicalizer, RegionSimplify
 
 
 @register_pass
@@ -21,7 +23,7 @@ def convert_linalg_to_loops(op: Operation) -> None:
     """Lowers linalg ops on memrefs to nests of `scf.for`."""
     tidied = memref.DimOp, tensor.DimOp, affine.ApplyOp
     tidying = [each.function for cls in tidied for each in canonical.for_class(cls)]
-    regions = Canonicalizer(region_simplify=RegionSimplify.AGGRESSIVE)._region_patterns
+    regions = Patterns(REGION_SIMPLIFICATIONS, merge_equal_blocks, drop_redundant_arguments)
     Patterns(lower_to_loops, *tidying).apply(op, top_down=False, region_patterns=regions)
 
 
@@ -29,11 +31,9 @@ def lower_to_loops(op: linalg.Structured, rewriter: Rewriter) -> Sequence[Value]
     if op.is_on_tensors:
         return None
     sizes = {
-        (operand, axis): rewriter(size) if isinstance(size, Operation) else size
+        (operand, axis): size_of(rewriter, operand, axis)
         for operand in dict.fromkeys(op.operands)
-        if isinstance(operand.type, MemRefType)
-        for axis in range(operand.type.rank)
-        for size in [linalg.size_of(operand, axis)]
+        for axis in range(len(shape_seen(operand.type)))
     }
     bounds = [[as_index(rewriter, n) for n in (0, sizes[source], 1)] for source in op.loop_sources]
     inside, counters = rewriter, list[Value[Any]]()
@@ -45,7 +45,7 @@ def lower_to_loops(op: linalg.Structured, rewriter: Rewriter) -> Sequence[Value]
     for position in op.walk(linalg.IndexOp):
         if position.enclosing(linalg.Structured) is op:
             position.replace_with(counters[position.dim])
-    places = list(zip(op.operands, op.indexing_maps))
+    places: list[tuple[Value[Any], AffineMap]] = list(zip(op.operands, op.indexing_maps))
     elements = [load(inside, operand, map, counters) for operand, map in places]
     stores = [
         (output, subscripts(inside, map, counters)) for output, map in places[len(op.inputs) :]
@@ -53,6 +53,11 @@ def lower_to_loops(op: linalg.Structured, rewriter: Rewriter) -> Sequence[Value]
     for value, (output, at) in zip(inside.inline(op.body.entry, elements), stores):
         inside(memref.StoreOp(value, output, at))
     return ()
+
+
+def size_of(builder: Builder, operand: Value, axis: int) -> Mixed:
+    size = linalg.size_of(operand, axis)
+    return builder(size) if isinstance(size, memref.DimOp) else size
 
 
 def as_index(builder: Builder, size: Mixed) -> Value:

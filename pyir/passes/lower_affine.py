@@ -159,10 +159,13 @@ def lower_linearize(op: affine.LinearizeIndexOp, b: Rewriter) -> Value:
         return number(b, 0)
     flags = Overflow.NSW
     worths = place_values(b, op.bounds, flags | Overflow.NUW if op.disjoint else flags)
-    terms = [b(MulIOp(digit, worth, flags)) for digit, worth in zip(op.digits, worths)]
+    terms: list[Index] = [b(MulIOp(digit, worth, flags)) for digit, worth in zip(op.digits, worths)]
     # Terms from outside a loop are summed first, so that their sum can be hoisted.
     ranked = sorted(zip([*terms, op.digits[-1]], op.digits), key=lambda t: -loops_since(t[1], op))
-    return reduce(lambda x, y: b(AddIOp(x, y, flags)), [term for term, _ in ranked])
+    total, *rest = [term for term, _ in ranked]
+    for term in rest:
+        total = b(AddIOp(total, term, flags))
+    return total
 
 
 def loops_since(value: Value, op: Operation) -> int:
@@ -194,7 +197,8 @@ def lower_prefetch(op: affine.PrefetchOp, b: Rewriter) -> Operation:
 
 @patterns
 def lower_dma(op: affine.DmaStartOp | affine.DmaWaitOp, b: Rewriter) -> Operation:
-    *ends, tag = [[place.memref, *expand_map(b, place.map, place.indices)] for place in op.places]
+    places: list[list[Index]] = [[p.memref, *expand_map(b, p.map, p.indices)] for p in op.places]
+    *ends, tag = places
     count, *striding = op.sizes
     if isinstance(op, affine.DmaWaitOp):
         return memref.DmaWaitOp(tag[0], tag[1:], count)

@@ -17,7 +17,7 @@ from pyir.dialects.dlti import DataLayout
 from pyir.dialects.record.lowering import memrefs, values
 from pyir.dialects.record.lowering.alignment import PackedViews
 from pyir.dialects.record.lowering.types import RecordTypes, holds_records
-from pyir.ir import Operation, Type, types_of
+from pyir.ir import Operation, Type, isa, types_of
 from pyir.ir.attributes import attributes_within
 from pyir.rewrite import Patterns
 
@@ -68,7 +68,7 @@ def _tuples_used_as_records(root: Operation) -> set[Type]:
     """Those in containers, in records and at record ops. Others belong to other dialects."""
     ops = list(root.walk())
     used = attributes_within({type for op in ops for type in _types_in(op)})
-    holders = [type for type in used if isinstance(type, ShapedType | record.RecordType)]
+    holders = [type for type in used if isa(type, ShapedType | record.RecordType)]
     touched = [v.type for op in ops if op.dialect == "record" for v in (*op.operands, *op.results)]
     return {each for each in attributes_within([*holders, *touched]) if isinstance(each, TupleType)}
 
@@ -88,5 +88,5 @@ def _expose_accesses(root: Operation) -> None:
         target.legal_if(kind, is_ordinary)
     apply_conversion(root, target, Patterns(lower_affine.patterns, lower_to_loops))
     for op in root.walk() if packed.suspects else ():
-        if isinstance(op, memref.LoadOp | memref.StoreOp) and packed.includes(op.memref):
+        if isa(op, memref.LoadOp | memref.StoreOp) and packed.includes(op.memref):
             op.update(alignment=op.alignment or 1)

@@ -19,7 +19,7 @@ def read_known_field(op: GetOp) -> Value | None:
         if isinstance(source.type, UnionType):
             return None
         passed.add(source)
-        source = maker.record
+        source = maker.operands[1]
     if isinstance(maker, BuildOp) and maker.key in (None, op.key):
         return maker.values[position_of(op.record.type, op.key) if maker.key is None else 0]
     if source not in passed and source is not op.record:

@@ -105,7 +105,7 @@ Aggregate: TypeAlias = RecordType | TupleType
 
 
 def position_of(type: Aggregate, key: Key) -> int:
-    keys: Sequence[Key] = type.names if isinstance(type, RecordType) else range(len(type.types))
+    keys: list[Key] = [*(type.names if isinstance(type, RecordType) else range(len(type.types)))]
     if key not in keys:
         raise VerifyError(f"cannot find field {key!r} in '{type}'")
     return keys.index(key)

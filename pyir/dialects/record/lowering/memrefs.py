@@ -23,9 +23,8 @@ from pyir.ir import Operation, Value, isa, types_of
 from pyir.rewrite import Patterns
 
 from .buffers import Bytes, Records, if_equal, plus, product, row_major, times, view_bytes
-from .types import RecordTypes, buffer_type, holds_records
+from .types import Parts, RecordTypes, buffer_type, holds_records
 
-Parts = Sequence[Sequence[Value]]
 patterns = Patterns()
 
 
@@ -70,7 +69,7 @@ def retype_pointers(op: Operation, rewriter: ConversionRewriter) -> Operation | 
 def lower_allocation(op: memref.Allocation, rewriter: ConversionRewriter) -> Parts:
     alignment = _alignment(op.type, op.alignment, rewriter)
     buffer = rewriter(type(op)(*_storage(op.type, op.sizes, rewriter), alignment=alignment))
-    return [Records.dense(buffer, op.sizes).parts(op.type)]
+    return Records.dense(buffer, op.sizes).parts(op.type)
 
 
 @patterns
@@ -79,7 +78,7 @@ def lower_realloc(op: memref.ReallocOp, rewriter: ConversionRewriter) -> Parts:
     type, count = _storage(op.type, sizes, rewriter)
     old, alignment = rewriter.values(op.source)[0], _alignment(op.type, op.alignment, rewriter)
     buffer = rewriter(memref.ReallocOp(old, type, *count, alignment=alignment))
-    return [Records.dense(buffer, sizes).parts(op.type)]
+    return Records.dense(buffer, sizes).parts(op.type)
 
 
 @patterns
@@ -94,7 +93,7 @@ def lower_global(op: memref.GlobalOp, rewriter: ConversionRewriter) -> None:
 @patterns
 def lower_get_global(op: memref.GetGlobalOp, rewriter: ConversionRewriter) -> Parts:
     buffer = memref.GetGlobalOp(op.symbol, _storage(op.type, op.type.shape, rewriter)[0])
-    return [Records.dense(buffer, op.type.shape).parts(op.type)]
+    return Records.dense(buffer, op.type.shape).parts(op.type)
 
 
 @patterns
@@ -112,7 +111,7 @@ def apply_to_buffer(
     for result in new.results:
         result.type = rewriter.types.convert(result.type)[0]
     pairs = zip(rewriter(new).results, parts)
-    return [[result] if result.type is index else [result, *own[1:]] for result, own in pairs]
+    return [v for new, own in pairs for v in ([new] if new.type is index else [new, *own[1:]])]
 
 
 # Access.
@@ -127,7 +126,7 @@ def _element(op: memref.LoadOp | memref.StoreOp, rewriter: ConversionRewriter) -
 
 @patterns
 def lower_load(op: memref.LoadOp, rewriter: ConversionRewriter) -> Parts:
-    return [_element(op, rewriter).load(RecordTypes.of(rewriter).cells(op.type))]
+    return _element(op, rewriter).load(RecordTypes.of(rewriter).cells(op.type))
 
 
 @patterns
@@ -174,7 +173,7 @@ def lower_field(op: FieldOp, rewriter: ConversionRewriter) -> Parts:
         raise CannotConvert(f"a field cannot refer to records, as '{element}' does")
     if op.type.shape and isa(element, VectorType) and layout.size(element) < layout.stride(element):
         raise CannotConvert(f"a memref leaves no padding between its elements of '{element}'")
-    return [_view(records.buffer, start, op.type.shape, op.type, rewriter)]
+    return _view(records.buffer, start, op.type.shape, op.type, rewriter)
 
 
 # Views.
@@ -192,13 +191,13 @@ def _view(
 
 @patterns
 def lower_view(op: memref.ViewOp, rewriter: ConversionRewriter) -> Parts:
-    return [_view(op.source, op.byte_shift, op.sizes, op.type, rewriter)]
+    return _view(op.source, op.byte_shift, op.sizes, op.type, rewriter)
 
 
 @patterns
 def lower_cast(op: memref.CastOp, rewriter: ConversionRewriter) -> Parts:
     rewriter.types.convert(op.type)
-    return [Records.of(op.source, rewriter).parts(op.type)]
+    return Records.of(op.source, rewriter).parts(op.type)
 
 
 @patterns
@@ -206,20 +205,20 @@ def lower_subview(op: memref.SubViewOp, rewriter: ConversionRewriter) -> Parts:
     whole, dropped = Records.of(op.source, rewriter), op.dropped
     sizes, strides = op.sizes, [*map(times, op.strides, whole.strides)]
     extents = whole.position(op.offsets), without(sizes, dropped), without(strides, dropped)
-    return [Records(whole.buffer, *extents).parts(op.type)]
+    return Records(whole.buffer, *extents).parts(op.type)
 
 
 @patterns
 def lower_reinterpret_cast(op: memref.ReinterpretCastOp, rewriter: ConversionRewriter) -> Parts:
     buffer = rewriter.values(op.source)[0]
-    return [Records(buffer, op.offsets[0], op.sizes, op.strides).parts(op.type)]
+    return Records(buffer, op.offsets[0], op.sizes, op.strides).parts(op.type)
 
 
 @patterns
 def lower_transpose(op: memref.TransposeOp, rewriter: ConversionRewriter) -> Parts:
     old, order = Records.of(op.source, rewriter), op.permutation.evaluate(range(op.type.rank))
     sizes, strides = [old.sizes[i] for i in order], [old.strides[i] for i in order]
-    return [old._replace(sizes=sizes, strides=strides).parts(op.type)]
+    return old._replace(sizes=sizes, strides=strides).parts(op.type)
 
 
 @patterns
@@ -229,7 +228,7 @@ def lower_expand_shape(op: memref.ExpandShapeOp, rewriter: ConversionRewriter) -
     strides = [
         each for group, last in groups for each in row_major([sizes[i] for i in group], last)
     ]
-    return [old._replace(sizes=sizes, strides=strides or row_major(sizes)).parts(op.type)]
+    return old._replace(sizes=sizes, strides=strides or row_major(sizes)).parts(op.type)
 
 
 @patterns
@@ -242,7 +241,7 @@ def lower_collapse_shape(op: memref.CollapseShapeOp, rewriter: ConversionRewrite
 
     sizes = [product(old.sizes[axis] for axis in group) for group in groups]
     strides = [reduce(inner_stride, group[1:], old.strides[group[0]]) for group in groups]
-    return [old._replace(sizes=sizes, strides=strides).parts(op.type)]
+    return old._replace(sizes=sizes, strides=strides).parts(op.type)
 
 
 @patterns
@@ -252,7 +251,7 @@ def lower_reshape(op: memref.ReshapeOp, rewriter: ConversionRewriter) -> Parts:
     for axis in range(op.type.rank):
         size: Value[Any] = memref.LoadOp(op.shape, [as_value(axis)])
         sizes.append(size if size.type is index else arith.IndexCastOp(size, index))
-    return [Records.dense(rewriter.values(op.source)[0], sizes).parts(op.type)]
+    return Records.dense(rewriter.values(op.source)[0], sizes).parts(op.type)
 
 
 # Questions.
@@ -274,4 +273,4 @@ def lower_rank(op: memref.RankOp) -> Value:
 @patterns
 def lower_metadata(op: memref.ExtractStridedMetadataOp, rewriter: ConversionRewriter) -> Parts:
     buffer, offset, sizes, strides = Records.of(op.source, rewriter)
-    return [[buffer], *[[as_value(extent)] for extent in (offset, *sizes, *strides)]]
+    return [buffer, *map(as_value, (offset, *sizes, *strides))]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple, TypeGuard
+from typing import NamedTuple, TypeAlias, TypeGuard
 
 from pyir.conversion import CannotConvert, ConversionRewriter, TypeConverter
 from pyir.dialects.builtin import (
@@ -23,6 +23,8 @@ from pyir.dialects.record.types import has_fixed_size
 from pyir.ir import Operation, Type, Value, isa
 from pyir.ir.attributes import attributes_within
 
+Parts: TypeAlias = Sequence[Value]
+"""The values that stand for the results of an op."""
 MAX_CELLS = 2**16
 """The most scalars that one record may have as a value. In memory it may be of any size."""
 

@@ -17,9 +17,8 @@ from pyir.ir import Builder, Operation, Type, Value, isa, types_of
 from pyir.rewrite import Patterns, Rewriter
 
 from .buffers import Bytes, plus
-from .types import Cell, RecordTypes
+from .types import Cell, Parts, RecordTypes
 
-Parts = Sequence[Sequence[Value]]
 patterns = Patterns()
 _SEQUENTIAL = CountedLoop, Conditional, scf.WhileOp, scf.ExecuteRegionOp, scf.IndexSwitchOp
 
@@ -44,7 +43,7 @@ def _elements(array: Value[Any], builder: Builder) -> Sequence[Value]:
 def _field(scalars: Sequence[Value], type: Type, rewriter: ConversionRewriter) -> Sequence[Value]:
     if not isa(type, TensorType):
         return scalars
-    parts: Sequence[Any] = rewriter.types.convert(type)
+    parts: Any = rewriter.types.convert(type)
     return [tensor.FromElementsOp(scalars[i :: len(parts)], part) for i, part in enumerate(parts)]
 
 
@@ -101,14 +100,14 @@ def _with_field(
 @patterns
 def lower_build(op: BuildOp, rewriter: ConversionRewriter) -> Parts:
     if op.key is None:
-        return [[scalar for field in op.values for scalar in _scalars(field, rewriter)]]
+        return [scalar for field in op.values for scalar in _scalars(field, rewriter)]
     zeros = [arith.constant(0, i8)] * len(rewriter.types.convert(op.type))
-    return [_with_field(op.type, zeros, op.key, op.values[0], rewriter)]
+    return _with_field(op.type, zeros, op.key, op.values[0], rewriter)
 
 
 @patterns
 def lower_set(op: SetOp, rewriter: ConversionRewriter) -> Parts:
-    return [_with_field(op.type, rewriter.values(op.record), op.key, op.value, rewriter)]
+    return _with_field(op.type, rewriter.values(op.record), op.key, op.value, rewriter)
 
 
 @patterns
@@ -118,7 +117,7 @@ def lower_get(op: GetOp, rewriter: ConversionRewriter) -> Parts:
     if isinstance(record, UnionType):
         stores = [(types.cells(record), scalars)]
         scalars = _through_memory(op.type, stores, types.cells(op.type), rewriter)
-    return [_field(scalars, op.type, rewriter)]
+    return _field(scalars, op.type, rewriter)
 
 
 # Ops that move values without looking into them.
@@ -152,7 +151,7 @@ def repeat_for_each_part(
         for result in copy.results:
             result.type = type
         copies.append(rewriter(copy))
-    return [[copy.result for copy in copies] for _ in op.results]
+    return [result for copy in copies for result in copy.results]
 
 
 @patterns
