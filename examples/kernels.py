@@ -3,8 +3,19 @@
 from typing import Annotated
 
 from pyir.frontend import (
-    F32, I32, U8, Index, MemRef, Tensor, for_range, if_else, math, module_of, trace, while_loop,
-)  # fmt: skip
+    F32,
+    I32,
+    U8,
+    Index,
+    MemRef,
+    Tensor,
+    for_range,
+    if_else,
+    math,
+    module_of,
+    trace,
+    while_loop,
+)
 
 Square = Annotated[Tensor[F32], 4, 4]
 

@@ -14,10 +14,36 @@ from pyir import Block, Op, Pure, Region, Type, Value
 from pyir.dialects import arith, memref, scf
 from pyir.dialects.builtin import ElemT, IntegerType, TensorType, ValueSemantics, f32, f64, i8, i32
 from pyir.frontend import (
-    F16, F32, F64, I8, I32, I64, U8, U64, Bool, Index, MemRef, Numeric, Tensor, Traced, TraceError,
-    Vector, alloc, alloca, dealloc, emit, for_range, if_else, math, module_of, select, trace,
-    type_of, when, while_loop,
-)  # fmt: skip
+    F16,
+    F32,
+    F64,
+    I8,
+    I32,
+    I64,
+    U8,
+    U64,
+    Bool,
+    Index,
+    MemRef,
+    Numeric,
+    Tensor,
+    Traced,
+    TraceError,
+    Vector,
+    alloc,
+    alloca,
+    dealloc,
+    emit,
+    for_range,
+    if_else,
+    math,
+    module_of,
+    select,
+    trace,
+    type_of,
+    when,
+    while_loop,
+)
 
 np = pytest.importorskip("numpy")
 

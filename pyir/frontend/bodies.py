@@ -7,10 +7,9 @@ from types import CodeType
 from typing import Any
 
 from pyir.ir import Operation, Region, Type, Value
-from pyir.ir.origins import Located
 
 from .scopes import Scope, Trace, current_scope
-from .sites import TraceError, definition_site, fixed_at
+from .sites import TraceError, fixed_at
 from .values import coerce, stored_type, wrap
 
 
@@ -39,7 +38,7 @@ class Body:
         parent: Scope | None,
     ) -> None:
         self.scope = Scope(trace, map(stored_type, types), parent)
-        self.site: Located = definition_site(function) or trace.sites.here()
+        self.site = trace.sites.definition(function)
         self.returned: Any = None
         arguments = self.scope.block.arguments
         self.arguments = [wrap(value, type, self.scope) for value, type in zip(arguments, types)]

@@ -16,7 +16,7 @@ from pyir.ir.origins import Located
 
 from .bodies import Body, as_list, results_of
 from .scopes import Trace, innermost
-from .sites import Sites, TraceError, definition_site, fixed_at
+from .sites import Sites, TraceError, fixed_at
 from .spellings import type_of
 from .values import coerce, natural_type, stored_type
 
@@ -37,7 +37,8 @@ class Function(Generic[P, R]):
     def __init__(self, python: Callable[P, R], names: dict[str, Any]) -> None:
         update_wrapper(self, python)
         self.python, self.name = python, python.__name__
-        sites, site = Sites(), definition_site(inspect.unwrap(python))
+        sites = Sites()
+        site = sites.definition(inspect.unwrap(python))
         with fixed_at(site), _locating_errors(sites, site):
             self.signature = inspect.signature(python, locals=names, eval_str=True)
             self.inputs = [_parameter_type(each) for each in self.signature.parameters.values()]
@@ -124,7 +125,7 @@ def _parameter_type(parameter: inspect.Parameter) -> Type:
 
 
 @contextmanager
-def _locating_errors(sites: Sites, default: Located | None) -> Generator[None]:
+def _locating_errors(sites: Sites, default: Located) -> Generator[None]:
     """Gives a place to what the constructors of ops and types refuse."""
     try:
         yield

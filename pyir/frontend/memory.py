@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Generic, overload
 
-from pyir.dialects import linalg, memref
+from pyir.dialects import memref
 from pyir.dialects.builtin import MemRefType
 from pyir.ir import Type, isa
 
@@ -51,7 +51,9 @@ class MemRef(Shaped[MemRefType[Any]], Generic[ElementT]):
             emit(memref.CopyOp(copy, view))
             dealloc(copy)
         else:
-            emit(linalg.FillOp.of([coerce(value, element).use()], [view.use()]))
+            from pyir.dialects.linalg import FillOp  # Slow to import, and seldom needed.
+
+            emit(FillOp.of([coerce(value, element).use()], [view.use()]))
 
 
 def _allocate(op: type[memref.AllocOp | memref.AllocaOp], element: Any, sizes: Any) -> MemRef:

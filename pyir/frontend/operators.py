@@ -18,7 +18,7 @@ OtherT = TypeVar("OtherT", default=float)
 MaskT = TypeVar("MaskT", default=Any)
 
 Operators: TypeAlias = Mapping[str, Callable[..., Any]]
-"""For `+`, `negate` or `sqrt`: an op class, or a function that gives an op or a traced value."""
+"""For each of `+`, `negate`, `sqrt` and so on, an op class or a function of the operands."""
 
 
 class Numeric(Traced[T], Generic[T, OtherT, MaskT]):
@@ -39,13 +39,17 @@ class Numeric(Traced[T], Generic[T, OtherT, MaskT]):
     def compute(self, name: str, *operands: Traced[Any]) -> Any:
         """As `apply`, for operands that all have this type."""
         rule = self.rule(name)
-        if isinstance(rule, type):
+        if isinstance(getattr(rule, "func", rule), type):
             op: Any = rule(*[operand.use() for operand in operands])
             return produce(op, self.declared_type if op.type is self.type else None)
         made = rule(*operands)
         if isa(made, Traced):
             return made
         return coerce(made, self.declared_type) if made.type is self.type else emit(made)
+
+    def like(self, number: float) -> Self:
+        """A constant of this type."""
+        return coerce(number, self.declared_type)
 
     def rule(self, name: str) -> Any:
         if rule := self.operators.get(name):
@@ -63,81 +67,87 @@ class Numeric(Traced[T], Generic[T, OtherT, MaskT]):
         return produce(arith.SelectOp(mask, first.use(), second.use()), first.declared_type)
 
     def _binary(self, name: str, other: Any) -> Any:
-        if other.__class__ is not self.__class__ and _is_foreign(other, self):
-            return NotImplemented
+        if other.__class__ is not self.__class__:
+            if isinstance(other, int | float):
+                return self.compute(name, self, self.like(other))
+            if _is_foreign(other, self):
+                return NotImplemented
         return self.apply(name, self, other)
+
+    def _reflected(self, name: str, other: Any) -> Any:
+        return self.apply(name, self.like(other) if isinstance(other, int | float) else other, self)
 
     def __add__(self, other: Self | OtherT) -> Self:
         return self._binary("+", other)
 
     def __radd__(self, other: OtherT) -> Self:
-        return self.apply("+", other, self)
+        return self._reflected("+", other)
 
     def __sub__(self, other: Self | OtherT) -> Self:
         return self._binary("-", other)
 
     def __rsub__(self, other: OtherT) -> Self:
-        return self.apply("-", other, self)
+        return self._reflected("-", other)
 
     def __mul__(self, other: Self | OtherT) -> Self:
         return self._binary("*", other)
 
     def __rmul__(self, other: OtherT) -> Self:
-        return self.apply("*", other, self)
+        return self._reflected("*", other)
 
     def __truediv__(self, other: Self | OtherT) -> Self:
         return self._binary("/", other)
 
     def __rtruediv__(self, other: OtherT) -> Self:
-        return self.apply("/", other, self)
+        return self._reflected("/", other)
 
     def __floordiv__(self, other: Self | OtherT) -> Self:
         return self._binary("//", other)
 
     def __rfloordiv__(self, other: OtherT) -> Self:
-        return self.apply("//", other, self)
+        return self._reflected("//", other)
 
     def __mod__(self, other: Self | OtherT) -> Self:
         return self._binary("%", other)
 
     def __rmod__(self, other: OtherT) -> Self:
-        return self.apply("%", other, self)
+        return self._reflected("%", other)
 
     def __pow__(self, other: Self | OtherT) -> Self:
         return self._binary("**", other)
 
     def __rpow__(self, other: OtherT) -> Self:
-        return self.apply("**", other, self)
+        return self._reflected("**", other)
 
     def __and__(self, other: Self | OtherT) -> Self:
         return self._binary("&", other)
 
     def __rand__(self, other: OtherT) -> Self:
-        return self.apply("&", other, self)
+        return self._reflected("&", other)
 
     def __or__(self, other: Self | OtherT) -> Self:
         return self._binary("|", other)
 
     def __ror__(self, other: OtherT) -> Self:
-        return self.apply("|", other, self)
+        return self._reflected("|", other)
 
     def __xor__(self, other: Self | OtherT) -> Self:
         return self._binary("^", other)
 
     def __rxor__(self, other: OtherT) -> Self:
-        return self.apply("^", other, self)
+        return self._reflected("^", other)
 
     def __lshift__(self, other: Self | OtherT) -> Self:
         return self._binary("<<", other)
 
     def __rlshift__(self, other: OtherT) -> Self:
-        return self.apply("<<", other, self)
+        return self._reflected("<<", other)
 
     def __rshift__(self, other: Self | OtherT) -> Self:
         return self._binary(">>", other)
 
     def __rrshift__(self, other: OtherT) -> Self:
-        return self.apply(">>", other, self)
+        return self._reflected(">>", other)
 
     def __divmod__(self, other: Self | OtherT) -> tuple[Self, Self]:
         return self // other, self % other

@@ -24,7 +24,7 @@ from .casts import checked_number, convert
 from .operators import MaskT, Numeric, Operators, OtherT
 from .sites import TraceError
 from .tables import ARITH, Kind
-from .values import Traced, coerce, stored_type
+from .values import Traced, stored_type
 
 IntegerT = TypeVar("IntegerT", bound=IntegerType | IndexType, covariant=True, default=IntegerType)
 FloatT = TypeVar("FloatT", bound=FloatType, covariant=True, default=FloatType)
@@ -56,10 +56,6 @@ class Number(Numeric[T, OtherT, MaskT]):
     @classmethod
     def constant(cls, number: Any, type: Any) -> Value:
         return arith.constant(checked_number(number, element_type_of(type)), stored_type(type))
-
-    def like(self, number: float) -> Self:
-        """A constant of this type."""
-        return coerce(number, self.declared_type)
 
     def astype(self, element: Type | type[Traced[Any]]) -> Any:
         """This with another element type. Floats are cut toward zero, and integers wrap."""

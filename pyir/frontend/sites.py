@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import linecache
 import sys
-from collections.abc import Generator
-from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cached_property
 from itertools import accumulate
-from types import CodeType, FrameType
+from types import CodeType
 
 from pyir.ir import Diagnostic, DiagnosticError, FileLineColLoc, Severity, Source
 from pyir.ir.origins import Located
@@ -22,14 +21,17 @@ def hide(code: CodeType) -> None:
     _operator_methods.add(code)
 
 
-@contextmanager
-def fixed_at(site: Located | None) -> Generator[None]:
+class fixed_at:
     """Has ops and errors point at `site`, for work on a function that is not running."""
-    token = _fixed.set(site)
-    try:
-        yield
-    finally:
-        _fixed.reset(token)
+
+    def __init__(self, site: Located) -> None:
+        self.site = site
+
+    def __enter__(self) -> None:
+        self._token = _fixed.set(self.site)
+
+    def __exit__(self, *_: object) -> None:
+        _fixed.reset(self._token)
 
 
 class _File:
@@ -71,6 +73,19 @@ class _CodeSites(dict[int, Located]):
         site = self[offset] = self.file.site(line or self.code.co_firstlineno, column or 0)
         return site
 
+    @cached_property
+    def definition(self) -> Located:
+        """The `def`, which comes after any decorators; or the body of a lambda."""
+        file, first, name = self.file, self.code.co_firstlineno, self.code.co_name
+        if name == "<lambda>":
+            starts = [(line, start or 0) for line, _, start, end in self.positions if line and end]
+            return file.site(*min(starts, default=(first, 0)))
+        for line in range(first, len(file.lines) + 1):
+            before, found, _ = file.lines[line - 1].partition(f"def {name}")
+            if found:
+                return file.site(line, len(before.encode()))
+        return file.site(first, 0)
+
 
 class Sites:
     """Remembers the sites of one trace."""
@@ -83,9 +98,18 @@ class Sites:
         if fixed := _fixed.get():
             return fixed
         frame = sys._getframe(2)  # pyright: ignore[reportPrivateUsage]
-        while frame.f_back and (_is_ours(frame) or self._of(frame.f_code).is_hidden):
-            frame = frame.f_back
-        return self._of(frame.f_code)[frame.f_lasti]
+        while True:
+            if frame.f_globals.get("__package__") != __package__:
+                sites = self._of(frame.f_code)
+                if not sites.is_hidden:
+                    return sites[frame.f_lasti]
+            if (frame := frame.f_back) is None:
+                return Located()
+
+    def definition(self, function: object) -> Located:
+        """Where a Python function is written; for any other callable, `here`."""
+        code = getattr(function, "__code__", None)
+        return self._of(code).definition if code else self.here()
 
     def _of(self, code: CodeType) -> _CodeSites:
         sites = self._by_code.get(id(code))
@@ -101,28 +125,6 @@ class Sites:
                 site = self._of(entry.tb_frame.f_code)[entry.tb_lasti]
             entry = entry.tb_next
         return site
-
-
-def _is_ours(frame: FrameType) -> bool:
-    return frame.f_globals.get("__package__") == __package__
-
-
-def definition_site(function: object) -> Located | None:
-    """The `def` of a Python function, after its decorators; or the body of a lambda."""
-    code: CodeType | None = getattr(function, "__code__", None)
-    if code is None:
-        return None
-    file, first = _file(code.co_filename), code.co_firstlineno
-    if code.co_name == "<lambda>":
-        starts = [
-            (line, column or 0) for line, _, column, end in code.co_positions() if line and end
-        ]
-        return file.site(*min(starts, default=(first, 0)))
-    for line in range(first, len(file.lines) + 1):
-        before, found, _ = file.lines[line - 1].partition(f"def {code.co_name}")
-        if found:
-            return file.site(line, len(before.encode()))
-    return file.site(first, 0)
 
 
 class TraceError(DiagnosticError):

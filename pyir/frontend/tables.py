@@ -44,10 +44,6 @@ def _comparing(op: Any, predicates: type[Enum], names: str) -> Operators:
     return {sign: partial(op, predicates[name]) for sign, name in zip(_COMPARISONS, names.split())}
 
 
-def _compare_tensors(direction: hlo.ComparisonDirection, lhs: Any, rhs: Any) -> hlo.CompareOp:
-    return hlo.CompareOp(lhs, rhs, direction)
-
-
 _MATH: dict[str, tuple[Any, Any]] = {
     "abs": (math.AbsFOp, hlo.AbsOp),
     "acos": (math.AcosOp, chlo.AcosOp),
@@ -158,7 +154,10 @@ ARITH: dict[Kind, Operators] = {
 }
 
 _TENSOR_ORDER: Operators = {
-    **_comparing(_compare_tensors, hlo.ComparisonDirection, "EQ NE LT LE GT GE"),
+    **{
+        sign: partial(hlo.CompareOp, direction=hlo.ComparisonDirection[name])
+        for sign, name in zip(_COMPARISONS, ["EQ", "NE", "LT", "LE", "GT", "GE"])
+    },
     "minimum": hlo.MinOp,
     "maximum": hlo.MaxOp,
 }

@@ -51,6 +51,8 @@ class Tensor(
         return hlo.ConstantOp(DenseElementsAttr(checked_number(number, type.element_type), type))
 
     def like(self, number: float) -> Self:
+        if self.type.has_static_shape:
+            return super().like(number)
         return self.broadcast([self, number])[1]
 
     def convert(self, element: Type) -> Any:

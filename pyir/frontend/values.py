@@ -227,18 +227,23 @@ def as_traced(thing: Any) -> Traced[Any]:
 
 def coerce(thing: Any, type: Type) -> Any:
     """A traced value of exactly `type`, from a traced value, an op or a Python number."""
+    if isinstance(thing, (int, float)):
+        constants = current_scope().constants
+        key = type, thing.__class__, thing or repr(thing)  # Python equates 0.0 with -0.0.
+        if key not in constants:
+            constants[key] = _constant(thing, type)
+        return constants[key]
     if isa(thing, Traced):
         return thing if thing.declared_type is type else thing.pass_as(type)
+    if not isa(thing, Value):
+        return _constant(thing, type)
     scope = current_scope()
-    if isa(thing, Value):
-        if (producer := thing.producer) and producer.block is None:
-            _adopt(producer, scope)
-        fits = thing.type is type or thing.type is stored_type(type)
-        return coerce(wrap(thing, type if fits else thing.type, scope), type)
-    make = _representation(type)[0].constant
-    if not isinstance(thing, int | float):
-        return coerce(make(thing, type), type)
-    key = type, thing.__class__, thing or repr(thing)  # Python equates 0.0 with -0.0.
-    if key not in scope.constants:
-        scope.constants[key] = coerce(make(thing, type), type)
-    return scope.constants[key]
+    if (producer := thing.producer) and producer.block is None:
+        _adopt(producer, scope)
+    if thing.type is stored_type(type) or thing.type is type:
+        return wrap(thing, type, scope)
+    return wrap(thing, thing.type, scope).pass_as(type)
+
+
+def _constant(number: object, type: Type) -> Any:
+    return coerce(_representation(type)[0].constant(number, type), type)
