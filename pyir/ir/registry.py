@@ -10,7 +10,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from .diagnostics import Diagnostic, Severity, emit
+from .diagnostics import Diagnostic, Severity, VerifyError, emit
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -29,6 +29,8 @@ types: dict[str, type[Type]] = {}
 _dialects: dict[str, bool] = {}
 open_dialects: dict[str, bool] = {}
 _undo_logs: list[list[Callable[[], object]]] = []
+_plug_in_logs: list[list[tuple[str, Callable[[], object]]]] = []
+"""For each plug-in that is being imported: what its modules have defined, and how to undo that."""
 
 
 def register(table: dict[str, Any], name: str, definition: Any, module: str) -> None:
@@ -56,6 +58,8 @@ def allow_undeclared(*dialects: str) -> None:
 
 def undo_later(module: str, undo: Callable[[], object]) -> None:
     """Has `temporary_definitions` call `undo`, unless `module` is imported and so stays."""
+    if _plug_in_logs:
+        _plug_in_logs[-1].append((module, undo))
     if _undo_logs and not getattr(sys.modules.get(module), "__spec__", None):
         _undo_logs[-1].append(undo)
 
@@ -86,21 +90,36 @@ def _plug_ins(group: str) -> dict[str, EntryPoint]:
 
 
 @cache
-def load(group: str, name: str) -> None:
-    """Imports the bundled module or plug-in that provides `name`, if there is one."""
+def _import(group: str, name: str) -> str | None:
+    """Returns what is wrong, if `name` belongs to a broken plug-in."""
     if (module := name.replace("-", "_")) in _bundled(group):
         import_module(f"{group}.{module}")
     elif point := _plug_ins(group).get(name):
+        _plug_in_logs.append(log := [])
         try:
             point.load()
-        except Exception as error:
-            message = f"cannot load plug-in '{name}' ({point.value}): {error!r}"
-            emit(Diagnostic(Severity.WARNING, message))
+        except (Exception, SystemExit) as error:
+            for module, undo in reversed(log):
+                if module not in sys.modules:  # Half a dialect must not pass for the whole.
+                    undo()
+            package = f" of package '{point.dist.name}'" if point.dist else ""
+            return f"cannot load plug-in '{name}'{package}: {type(error).__name__}: {error}"
+        finally:
+            _plug_in_logs.pop()
+    return None
+
+
+def load(group: str, name: str) -> None:
+    """Imports the bundled module or plug-in that provides `name`. A broken plug-in is an error."""
+    if fault := _import(group, name):
+        raise VerifyError(fault)
 
 
 def load_all(group: str) -> None:
+    """Imports every member of `group`. A broken plug-in is only a warning."""
     for name in sorted({*_bundled(group), *_plug_ins(group)}):
-        load(group, name)
+        if fault := _import(group, name):
+            emit(Diagnostic(Severity.WARNING, fault))
 
 
 def _find(table: dict[str, Any], name: str) -> Any:

@@ -1,0 +1,1 @@
+"""An example plug-in for pyir: the `bits` dialect and its lowering to `arith`."""

@@ -1,0 +1,3 @@
+from pyir.testing import configure_lit
+
+configure_lit(globals(), "bits")
