@@ -86,7 +86,7 @@ def run_in_xdsl(text):
         context.register_dialect(name, load)
     interpreter = Interpreter(Parser(context, text).parse_module(), index_bitwidth=64)
     register_implementations(interpreter, context)
-    return interpreter.call_op("main", ())[0]
+    return interpreter.call_op("main", ())[0].value.data
 
 
 def time_loop(name, steps, folder):

@@ -102,6 +102,9 @@ RESULTS = [
         }"""),
     ("2", "i8", """%r = affine.if affine_set<(n) : (n - 4 >= 0)>(%c3) -> i8 {
         affine.yield %i1 : i8 } else { affine.yield %i2 : i8 }"""),
+    ("poison", "index", """
+        %a, %b, %r = affine.delinearize_index %c3 into (4611686018427387904, 4)
+            : index, index, index"""),
     ("35", "index", """%d:2 = affine.delinearize_index %c23 into (6) : index, index
         %r = affine.linearize_index [%d#0, %d#1] by (10) : index"""),
     ("[5, 6]", "vector<2xi8>",
@@ -173,6 +176,8 @@ UNDEFINED = [
     ("cf.assert", "fails: oh no", '%no = arith.constant false\ncf.assert %no, "oh no"'),
     ("ub.unreachable", "reached", "ub.unreachable\n^after:"),
     ("scf.for", "step", "%s = arith.subi %c1, %c1 : index\nscf.for %n = %c0 to %c1 step %s {}"),
+    ("affine.apply", "not positive", """%p = ub.poison : index
+        affine.apply affine_map<(a)[b] -> (a floordiv b)>(%p)[%c0]"""),
     ("memref.load", r"\[2\] is out of bounds", ALLOC + "memref.load %m[%c2] : memref<2xi8>"),
     ("memref.load", "freed", ALLOC + FREE + "memref.load %m[%c0] : memref<2xi8>"),
     ("memref.dealloc", "already been freed", ALLOC + FREE + FREE),

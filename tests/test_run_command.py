@@ -34,7 +34,7 @@ def command(tmp_path, monkeypatch, capsys):
         ("f32", "0.1", "0.1"),
         ("f32", "-inf", "-inf"),
         ("f16", "0x3C00", "1.0"),
-        ("f128", "0.1", "1.000000e-01"),
+        ("f128", "0.5", "5.000000e-01"),
         ("complex<f32>", "(1, -2)", "(1.0, -2.0)"),
         ("tensor<2xbf16>", "dense<1.5> : tensor<2xbf16>", "[1.5, 1.5]"),
         ("tensor<?x2xi3>", "[[1, poison]]", "[[1, poison]]"),

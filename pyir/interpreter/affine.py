@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
-from math import prod
+from math import nan, prod
 from typing import Any
 
 import numpy as np
@@ -35,10 +35,18 @@ def _applied(map: AffineMap, operands: Sequence[Value]) -> Callable[[Frame], lis
     return lambda frame: results(frame.integers(operands))
 
 
-@prepares(affine.ApplyOp, affine.MinOp, affine.MaxOp)
+@prepares(affine.ApplyOp, affine.MinOp, affine.MaxOp, sees_poison=True)
 def apply(op: affine.ApplyOp | affine.MinOp | affine.MaxOp) -> Kernel:
     results, choose = _results(op.map), max if isinstance(op, affine.MaxOp) else min
-    return lambda *inputs: _index(choose(results(inputs)))
+
+    def run(*inputs: Datum) -> Datum:
+        if POISON in inputs:
+            # NaN spreads as poison does, and so finds the divisors that are not positive.
+            results([nan if input is POISON else input for input in inputs])
+            return POISON
+        return _index(choose(results(inputs)))
+
+    return run
 
 
 def _basis(bounds: Sequence[Any], frame: Frame) -> list[int]:
@@ -51,7 +59,8 @@ def _basis(bounds: Sequence[Any], frame: Frame) -> list[int]:
 @runs(affine.DelinearizeIndexOp)
 def delinearize(op: affine.DelinearizeIndexOp, linear: int, *_: int, frame: Frame) -> Datum:
     basis, count = _basis(op.bounds, frame), len(op.results)
-    if len(basis) == count and not 0 <= linear < prod(basis):
+    size = _index(prod(basis))
+    if size is POISON or (len(basis) == count and not 0 <= linear < size):
         return as_results(op, [POISON] * count)
     digits = [linear]
     for bound in basis[::-1][: count - 1]:
@@ -63,7 +72,8 @@ def delinearize(op: affine.DelinearizeIndexOp, linear: int, *_: int, frame: Fram
 def linearize(op: affine.LinearizeIndexOp, *_: int, frame: Frame) -> Datum:
     basis, digits = _basis(op.bounds, frame), frame.integers(op.multi_index)
     bounds = [2**63, *basis][-len(digits) :]
-    if op.disjoint and not all(0 <= digit < bound for digit, bound in zip(digits, bounds)):
+    is_broken = op.disjoint and not all(0 <= digit < bound for digit, bound in zip(digits, bounds))
+    if is_broken or _index(prod(basis)) is POISON:
         return POISON
     total = 0
     for digit, bound in zip(digits, bounds):
@@ -123,7 +133,11 @@ def parallel(op: affine.ParallelOp) -> Kernel:
 @prepares(affine.LoadOp)
 def load(op: affine.LoadOp) -> Kernel:
     subscripts = _results(op.map)
-    return lambda memref, *inputs: memref.load(subscripts(inputs))
+
+    def run(memref: MemRef, *inputs: int) -> Datum:
+        return memref.load(subscripts(inputs))
+
+    return run
 
 
 def _memory(memref: Datum) -> MemRef:

@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pyir.dialects.builtin import CallLike, ShapedType, UnrealizedConversionCastOp
+from pyir.dialects.builtin import (
+    BaseMemRefType,
+    CallLike,
+    ShapedType,
+    UnrealizedConversionCastOp,
+    ValueSemantics,
+)
 from pyir.ir import Type, types_of
 
 from . import POISON, CannotRun, Datum, Frame, Kernel, MemRef, as_results, element_for, prepares
@@ -34,10 +40,10 @@ class Disguised(NamedTuple):
 
 def _reinterpret(before: Any, after: Any) -> Kernel | None:
     """Between types that hold the same bits, such as `index` and `i64`, or `i8` and `ui8`."""
-    is_shaped = isinstance(before, ShapedType)
-    if is_shaped and before.__class__ is not after.__class__:
-        return None
     types: Any = (before, after)
+    is_shaped, is_memory = isinstance(before, ShapedType), isinstance(before, BaseMemRefType)
+    if is_shaped and not isinstance(after, BaseMemRefType if is_memory else ValueSemantics):
+        return None
     source, target = (element_for(type.element_type if is_shaped else type) for type in types)
     are_integers = isinstance(source, Integer) and isinstance(target, Integer)
     if source is not target and not (are_integers and source.type.width == target.type.width):
@@ -47,10 +53,10 @@ def _reinterpret(before: Any, after: Any) -> Kernel | None:
         if datum is POISON:
             return datum
         if is_shaped:
-            check_shape(datum.shape, after)
+            check_shape(datum.shape, types[1])
         if isinstance(datum, MemRef):
             return datum.retyped(target)
-        return datum if source is target else to_datum(datum, after)
+        return datum if source is target else to_datum(datum, types[1])
 
     return run
 
@@ -58,8 +64,6 @@ def _reinterpret(before: Any, after: Any) -> Kernel | None:
 @prepares(UnrealizedConversionCastOp, sees_poison=True)
 def cast(op: UnrealizedConversionCastOp) -> Kernel:
     before, after = types_of(op.inputs), tuple(op.result_types)
-    if before == after:
-        return lambda *data: as_results(op, data)
     if len(before) == len(after) == 1 and (kernel := _reinterpret(*before, *after)):
         return kernel
     is_opaque = all(
@@ -68,6 +72,8 @@ def cast(op: UnrealizedConversionCastOp) -> Kernel:
     )
 
     def run(*data: Datum) -> Datum:
+        if before == after:
+            return as_results(op, data)
         if data and isinstance(data[0], Disguised) and data[0].types == after:
             return as_results(op, data[0].data)
         if is_opaque:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -88,10 +89,10 @@ def to_datum(value: Any, type: Type, at: Operation | None = None) -> Datum:
         return to_tensor(value, element_for(container.element_type))
     if isinstance(type, BaseMemRefType) and not isinstance(value, MemRef):
         tensor = to_tensor(value, element_for(container.element_type))
-        memref = MemRef.allocate(type, tensor.shape, at=at)
+        memref = MemRef.allocate(container, tensor.shape, at=at)
         memref.write(tensor)
         return memref
-    return element_for(type).convert(value)
+    return element_for(container).convert(value)
 
 
 def from_python(value: Any, type: Type, at: Operation | None = None) -> Datum:
@@ -122,9 +123,9 @@ def _check_numbers(array: Any, element: Number) -> None:
         for item in items.tolist():
             if item is POISON:
                 continue
-            if not isinstance(item, int | np.integer | np.bool_):
+            if not isinstance(item, Integral):
                 raise TypeError(f"{item!r} is not an integer")
-            if not -(element.mask + 1 >> 1) <= int(item) <= element.mask:  # pyright: ignore
+            if not -(element.mask + 1 >> 1) <= int(item) <= element.mask:
                 raise ValueError(f"{item} is out of range")
 
 

@@ -97,12 +97,12 @@ class Element:
 _classes: dict[Any, type[Element]] = {}
 
 
-def represents(*types: type[Type]) -> Callable[[_ElementClass], _ElementClass]:
+def represents(*types: Any) -> Callable[[_ElementClass], _ElementClass]:
     """Declares the `Element` class for some classes of types."""
 
     def declare(element: _ElementClass) -> _ElementClass:
         for cls in types:
-            registry.enter(_classes, cls, element, element.__module__)  # type: ignore[arg-type]
+            registry.enter(_classes, cls, element, element.__module__)
         registry.undo_later(element.__module__, element_for.cache_clear)
         element_for.cache_clear()
         return element
@@ -164,8 +164,7 @@ class Integer(Number):
         self.bias = 0 if reads_unsigned(type) else 1 << self.width >> 1
 
     def convert(self, value: Any) -> int:
-        is_array = isinstance(value, np.generic | np.ndarray)
-        return self.from_bits(operator.index(value.item() if is_array else value))
+        return self.from_bits(operator.index(value.item() if hasattr(value, "dtype") else value))
 
     def to_bits(self, datum: int) -> int:
         return datum & self.mask
@@ -233,8 +232,9 @@ class Real(Number):
         return super().decode(data, position)
 
     def encode(self, datum: float) -> bytes:
-        is_plain = self._layout and datum == datum
-        return self._layout.pack(datum) if self._layout and is_plain else super().encode(datum)
+        return (
+            self._layout.pack(datum) if self._layout and datum == datum else super().encode(datum)
+        )
 
     def item(self, tensor: Tensor, at: tuple[int, ...]) -> Datum:
         value = super().item(tensor, at)
@@ -257,7 +257,7 @@ class Complex(Number):
         super().__init__(type, 16 * self.part.size)
 
     def convert(self, value: Any) -> complex:
-        number = complex(*value) if isinstance(value, tuple) else complex(value)  # pyright: ignore
+        number = complex(*value) if value.__class__ is tuple else complex(value)
         return complex(self._part(number.real), self._part(number.imag))
 
     def _part(self, value: float) -> Any:

@@ -57,7 +57,7 @@ class _Code:
         last = ops[-1] if ops else None
         self.arguments, self.cost = tuple(block.arguments), len(ops) or 1
         self.gather = gatherer(last.operands if isinstance(last, Terminator) else ())
-        self.jumps = [
+        self.jumps: list[tuple[Block, Callable[[Values], tuple[Datum, ...]]]] = [
             (target, gatherer(last.successor_operands(position) or ()))
             for position, target in enumerate(last.successors if last else ())
             if last
@@ -142,8 +142,8 @@ class Frame:
     def run(self, region: Region, arguments: Sequence[Datum] = ()) -> tuple[Datum, ...]:
         """Runs a region, and returns the operands of the terminator that leaves it."""
         interpreter, values = self.interpreter, self.values
-        code = interpreter.code.get(region) or interpreter.compile(region, region.entry)
-        step: Any = None
+        code: _Code = interpreter.code.get(region) or interpreter.compile(region, region.entry)
+        step: Step | None = None
         try:
             while True:
                 interpreter.steps_left -= code.cost
@@ -155,13 +155,14 @@ class Frame:
                     step(values, self)
                 if (step := code.branch) is None:
                     return code.gather(values)
-                block, gather = code.jumps[step(values, self)]
+                taken: int = step(values, self)
+                block, gather = code.jumps[taken]
                 arguments = gather(values)
                 code = interpreter.code.get(block) or interpreter.compile(block, block)
         except Exception as error:
             if (found := _translated(error)) is None:
                 raise
-            if op := code.ops.get(step):
+            if op := step and code.ops.get(step):
                 found.locate(op)
             if found is error:
                 raise

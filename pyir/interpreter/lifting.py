@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pyir.dialects.arith import ConstantOp, ScalarFunction
-from pyir.ir import Operation, Value
+from pyir.ir import Operation, Value, isa
 
 from .conversion import from_attribute
 from .elements import Number, element_for, element_of
@@ -38,7 +38,7 @@ def can_lift(op: Operation) -> bool:
 
 
 def _kernel(op: Operation) -> Kernel:
-    if isinstance(op, ConstantOp):
+    if isa(op, ConstantOp):
         constant = element_of(op).splat(from_attribute(op.value))
         return lambda: constant
     return array_kernel(op)

@@ -155,7 +155,7 @@ class Arrays(Loops):
         ):
             return None
         has_flags = getattr(op, "overflow", None) or getattr(op, "fastmath", None)
-        is_known = type(op) in _IN_ORDER or isinstance(op, _IN_ANY_ORDER)
+        is_known = type(op) in _IN_ORDER or type(op) in _IN_ANY_ORDER
         return op if is_known and has_arithmetic(op) and not has_flags else None
 
     def _is_aliased(self, data: Sequence[Datum]) -> bool:
@@ -249,7 +249,7 @@ class Arrays(Loops):
             first, second, odd = (
                 _part(rows, {0: slice(start, start + half)}) for start in (0, half, 2 * half)
             )
-            rows = moved(lambda *parts: np.concatenate(parts), kernel(first, second), odd)
+            rows = moved(lambda a, b: np.concatenate([a, b]), kernel(first, second), odd)
         return moved(lambda array: array[0], rows)
 
 

@@ -17,6 +17,7 @@ from .arith.floats import declare_on_doubles, evaluated, has_arithmetic, maximum
 from .arith.integers import entry_for
 from .elements import Integer, Real
 from .elementwise import on_arrays, on_scalars
+from .rules import Unary
 
 
 def _each(function: Callable[[float], float]) -> Callable[[Array], Array]:
@@ -27,6 +28,14 @@ def _each(function: Callable[[float], float]) -> Callable[[Array], Array]:
 def _round_away(a: Array) -> Array:
     whole = np.trunc(a)
     return np.where(abs(a - whole) >= 0.5, whole + np.sign(a), whole)
+
+
+def _clamp(value: Array, low: Array, high: Array) -> Array:
+    return maximum(minimum(value, high), low)
+
+
+def _inverse_root(a: Array) -> Array:
+    return 1 / np.sqrt(a)
 
 
 _ON_DOUBLES: dict[type[Operation], Callable[..., Any]] = {
@@ -40,7 +49,7 @@ _ON_DOUBLES: dict[type[Operation], Callable[..., Any]] = {
     ops.AtanhOp: np.arctanh,
     ops.CbrtOp: np.cbrt,
     ops.CeilOp: np.ceil,
-    ops.ClampFOp: lambda value, low, high: maximum(minimum(value, high), low),
+    ops.ClampFOp: _clamp,
     ops.CopySignOp: np.copysign,
     ops.CosOp: np.cos,
     ops.CoshOp: np.cosh,
@@ -60,7 +69,7 @@ _ON_DOUBLES: dict[type[Operation], Callable[..., Any]] = {
     ops.PowFOp: np.float_power,
     ops.RoundOp: _round_away,
     ops.RoundEvenOp: np.rint,
-    ops.RsqrtOp: lambda a: 1 / np.sqrt(a),
+    ops.RsqrtOp: _inverse_root,
     ops.SinOp: np.sin,
     ops.SinhOp: np.sinh,
     ops.SqrtOp: np.sqrt,
@@ -153,7 +162,7 @@ _COUNTS: dict[type[Operation], Callable[[Array, Integer], Array]] = {
 
 
 @on_arrays(*_COUNTS)
-def count(op: ops.CtPopOp) -> Kernel | None:
+def count(op: ops.CtPopOp) -> Unary | None:
     element, compute = element_of(op), entry_for(_COUNTS, op)
     if not 0 < element.width <= 64:
         return None
@@ -161,6 +170,6 @@ def count(op: ops.CtPopOp) -> Kernel | None:
 
 
 @on_arrays(ops.AbsIOp)
-def magnitude(op: ops.AbsIOp) -> Kernel:
+def magnitude(op: ops.AbsIOp) -> Unary:
     element: Integer = element_of(op)
     return lambda a: element.wrap(abs(element.signed(a)))

@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 from pyir.dialects import memref as ops
 from pyir.dialects._shaped import without
-from pyir.dialects.builtin import ElementsAttr, IntegerAttr, MemRefType
+from pyir.dialects.builtin import IntegerAttr, MemRefType, UnitAttr
 from pyir.ir import Value, lookup_symbol
 
 from . import (
@@ -86,7 +86,7 @@ def get_global(op: ops.GetGlobalOp, *, frame: Frame) -> MemRef:
         if variable.initial_value is None:
             raise CannotRun(f"@{variable.sym_name} is defined elsewhere")
         memref = _allocate(op, op.type.shape, "global", frame)
-        if isinstance(variable.initial_value, ElementsAttr):
+        if not isinstance(variable.initial_value, UnitAttr):
             memref.write(from_attribute(variable.initial_value))
         memref.buffer.is_constant = variable.constant
         known[variable] = memref
@@ -95,7 +95,10 @@ def get_global(op: ops.GetGlobalOp, *, frame: Frame) -> MemRef:
 
 @prepares(ops.LoadOp)
 def load(op: ops.LoadOp) -> Kernel:
-    return lambda memref, *indices: memref.load(indices)
+    def run(memref: MemRef, *indices: int) -> Datum:
+        return memref.load(indices)
+
+    return run
 
 
 @runs(ops.StoreOp, sees_poison=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import reduce
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from .errors import CannotRun, UndefinedBehaviour
 Datum: TypeAlias = Any
 """What an IR value holds during a run. Its IR type says which Python type that is."""
 Array: TypeAlias = NDArray[Any]
+_SHAPELESS = "it needs the shape of a poison value"
 
 
 class Poison:
@@ -27,7 +28,7 @@ class Poison:
 
     @property
     def shape(self) -> NoReturn:
-        raise CannotRun("it needs the shape of a poison value")
+        raise CannotRun(_SHAPELESS)
 
     def __repr__(self) -> str:
         return "poison"
@@ -59,11 +60,13 @@ def has_poison(datum: Datum) -> bool:
     return datum is POISON or datum.__class__ is PartlyPoison
 
 
-def data_of(tensor: Tensor) -> Array:
+def data_of(tensor: Tensor | Poison) -> Array:
     """The elements, of which those that are poison hold any value."""
     if isinstance(tensor, PartlyPoison):
         return tensor.data
-    return tensor.shape if isinstance(tensor, Poison) else tensor
+    if isinstance(tensor, Poison):
+        raise CannotRun(_SHAPELESS)
+    return tensor
 
 
 def mask_of(tensor: Tensor) -> Array:
@@ -80,7 +83,7 @@ def defined(tensor: Tensor) -> Array:
     return data_of(tensor)
 
 
-def poisoned(tensor: Tensor, where: Array | bool = True) -> Tensor:
+def poisoned(tensor: Tensor, where: Array | np.bool_ | bool = True) -> Tensor:
     """`tensor`, with poison also where the mask, once broadcast, is true."""
     if isinstance(tensor, PartlyPoison):
         tensor, where = tensor.data, tensor.mask | where
@@ -98,7 +101,13 @@ def any_poison(tensors: Iterable[Tensor]) -> Array:
     return reduce(np.logical_or, masks, np.asarray(False))
 
 
-def moved(rearrange: Callable[..., Array], *tensors: Tensor) -> Tensor:
+@overload
+def moved(rearrange: Callable[[Array], Array], tensor: Tensor, /) -> Tensor: ...
+@overload
+def moved(rearrange: Callable[[Array, Array], Array], a: Tensor, b: Tensor, /) -> Tensor: ...
+@overload
+def moved(rearrange: Callable[[*tuple[Array, ...]], Array], /, *tensors: Tensor) -> Tensor: ...
+def moved(rearrange: Callable[..., Array], /, *tensors: Tensor) -> Tensor:
     """Applies a function that only moves elements about, so that poison moves with them."""
     if not any(map(has_poison, tensors)):
         return rearrange(*tensors)

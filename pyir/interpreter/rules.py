@@ -13,6 +13,8 @@ from .poison import Datum
 
 Kernel: TypeAlias = Callable[..., Datum]
 """Takes the data of an op's operands. Gives its one result, or else a sequence of them."""
+Unary: TypeAlias = Callable[[Datum], Datum]
+Binary: TypeAlias = Callable[[Datum, Datum], Datum]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -43,11 +45,11 @@ class RuleTable:
     def __init__(self) -> None:
         self._rules: dict[Any, Rule] = {}
 
-    def add(self, classes: tuple[type[Operation], ...], rule: Rule, module: str) -> None:
+    def add(self, classes: tuple[Any, ...], rule: Rule, module: str) -> None:
         for cls in classes:
             if cls.__module__.startswith("pyir.") and not module.startswith("pyir."):
                 _load_rules_for(cls)  # Loaded later, they would replace this one.
-            registry.enter(self._rules, cls, rule, module)  # type: ignore[arg-type]
+            registry.enter(self._rules, cls, rule, module)
 
     def find(self, op: Operation) -> Rule | None:
         for cls in type(op).__mro__:

@@ -22,7 +22,13 @@ def _count(lower: int, upper: int, step: int) -> range:
 
 
 def _grid(frame: Frame, *bounds: Sequence[Value | int]) -> Iterator[tuple[int, ...]]:
-    return points(list(map(_count, *map(frame.integers, bounds))))
+    """As in a nest of loops, the bounds within an empty dimension do not matter."""
+    ranges: list[range] = []
+    for dimension in zip(*bounds):
+        ranges.append(_count(*frame.integers(dimension)))
+        if not ranges[-1]:
+            break
+    return points(ranges)
 
 
 def _copy(tensor: Datum) -> Datum:

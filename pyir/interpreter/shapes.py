@@ -39,15 +39,21 @@ def check_reshape(before: Sequence[int], after: Sequence[int], op: Any) -> None:
     check_shape(after, op.type)
 
 
+def _joined(shape: Sequence[int], groups: Sequence[Sequence[int]]) -> list[int]:
+    return [prod(shape[axis] for axis in group) for group in groups]
+
+
 def expanded_shape(op: Any, shape: Sequence[int], frame: Frame) -> list[int]:
     sizes = frame.integers(op.sizes)
-    joined = [prod(sizes[axis] for axis in group) for group in op.reassociation]
-    expect(joined == list(shape), f"the shape {list(shape)} cannot be split into {sizes}")
+    expect(
+        _joined(sizes, op.reassociation) == list(shape),
+        f"the shape {list(shape)} cannot be split into {sizes}",
+    )
     check_reshape(shape, sizes, op)
     return sizes
 
 
 def collapsed_shape(op: Any, shape: Sequence[int]) -> list[int]:
-    sizes = [prod(shape[axis] for axis in group) for group in op.reassociation]
+    sizes = _joined(shape, op.reassociation)
     check_reshape(shape, sizes, op)
     return sizes

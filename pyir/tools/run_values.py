@@ -11,11 +11,21 @@ from typing import Any
 import numpy as np
 
 from pyir.dialects.builtin import BaseMemRefType, FunctionLike, ShapedType, element_type_of
-from pyir.interpreter import POISON, Datum, ExecutionError, MemRef, element_for, has_poison, spell
+from pyir.interpreter import (
+    POISON,
+    Datum,
+    ExecutionError,
+    MemRef,
+    data_of,
+    element_for,
+    from_python,
+    has_poison,
+    spell,
+)
 from pyir.interpreter.calling import check_argument_count, convert_argument
 from pyir.interpreter.elements import Real
-from pyir.ir import DiagnosticError, Severity, Type
-from pyir.numeric.spelling import read_float
+from pyir.interpreter.memory import MAX_BYTES, check_size
+from pyir.ir import DiagnosticError, Severity, Type, isa
 
 from .output import Output
 
@@ -32,9 +42,8 @@ def _scalar(word: str, type: Type) -> Any:
         if word.lstrip("+-").lower().startswith("0x"):
             bits = int(word, 16)
             return element.from_bits(bits) if isinstance(element, Real) else bits
-        if isinstance(element, Real) and re.fullmatch(r"-?\d+(\.\d*)?([eE][-+]?\d+)?", word):
-            return read_float(word, element.format)  # A double would round it twice.
-        return int(word) if word.lstrip("+-").isdigit() else float(word)
+        is_whole = word.lstrip("+-").isdigit() and not isinstance(element, Real)
+        return int(word) if is_whole else float(word)
     except ValueError:
         raise ValueError(f"'{word}' is not a number") from None
 
@@ -56,9 +65,11 @@ def _literal(text: str, type: Type) -> Any:
         stack[-1][1].append(item)
     if len(stack) > 1 or len(stack[0][1]) != 1:
         raise ValueError("expected one number, or one list in brackets")
-    value, shaped = stack[0][1][0], type
-    if isinstance(shaped, ShapedType) and shaped.has_static_shape and not isinstance(value, list):
-        return np.full(shaped.shape, value, object)
+    (value,) = stack[0][1]
+    if isa(type, ShapedType) and type.has_static_shape and "[" not in body:
+        element = element_for(type.element_type)
+        check_size(type.shape, element, MAX_BYTES)
+        return element.splat(from_python(value, element.type), type.shape)
     return value
 
 
@@ -115,7 +126,7 @@ def _as_file(datum: Datum, type: Type, path: str) -> bytes:
     if not element.is_native:
         raise DiagnosticError(f"cannot save '{path}': NumPy has no dtype for '{element.type}'")
     file = io.BytesIO()
-    np.save(file, tensor if isinstance(type, ShapedType) else element.splat(tensor))
+    np.save(file, data_of(tensor if isinstance(type, ShapedType) else element.splat(tensor)))
     return file.getvalue()
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from pyir.dialects import arith
@@ -40,7 +42,7 @@ def cast(op: arith.CastOp) -> Kernel | SeesPoison:
     element = element_of(op)
     if element.size != element_of(op.input).size:
         raise CannotRun("no memref can be a view of elements of another size")
-    return lambda memref: MemRef.retyped(memref, element)
+    return partial(MemRef.retyped, element=element)
 
 
 @on_arrays(arith.SelectOp, sees_poison=True)

@@ -11,8 +11,9 @@ from pyir.dialects.builtin import element_type_of
 from pyir.ir import Argument, Type
 from pyir.numeric import integers
 
-from .. import POISON, Datum, Kernel, element_for
+from .. import POISON, Datum, element_for
 from ..elementwise import container_kernel, scalar_kernel
+from ..rules import Binary
 from ..steps import is_container
 
 _COMBINERS: dict[Kind, tuple[Any, Any]] = {
@@ -35,7 +36,7 @@ _COMBINERS: dict[Kind, tuple[Any, Any]] = {
 """The op, and its neutral element or a function from the width to that."""
 
 
-def combiner(kind: Kind, type: Type) -> Kernel:
+def combiner(kind: Kind, type: Type) -> Binary:
     if kind is Kind.ASSIGN:
         return lambda old, new: new
     op = _COMBINERS[kind][0](Argument(type), Argument(type))

@@ -13,6 +13,7 @@ from pyir.numeric import F8E8M0FNU, Float, floats
 from .. import POISON, Array, Datum, Kernel, Tensor, element_of, poisoned
 from ..elements import Integer, Real
 from ..elementwise import on_arrays, on_scalars
+from ..rules import Unary
 from .floats import has_arithmetic, rounded
 
 _ZERO_EXTENDING = (arith.ExtUIOp, arith.IndexCastUIOp, arith.UIToFPOp)
@@ -24,13 +25,13 @@ def _reader(op: arith.CastOp) -> Any:
 
 
 @on_scalars(arith.IntExtension, arith.IndexConversion)
-def resize(op: arith.CastOp) -> Kernel:
+def resize(op: arith.CastOp) -> Unary:
     read, width, wrap = op.meaning, element_of(op.input).width, element_of(op).from_bits
     return lambda a: wrap(read(a, width))
 
 
 @on_arrays(arith.IntExtension, arith.IndexConversion)
-def resize_each(op: arith.CastOp) -> Kernel:
+def resize_each(op: arith.CastOp) -> Unary:
     read, wrap = _reader(op), element_of(op).wrap
     return lambda a: wrap(read(a))
 
@@ -67,7 +68,7 @@ def truncate_each(op: arith.TruncIOp) -> Kernel:
 
 
 @on_arrays(arith.ExtFOp, arith.TruncFOp)
-def convert_each(op: arith.CastOp) -> Kernel | None:
+def convert_each(op: arith.CastOp) -> Unary | None:
     mode = getattr(op, "rounding_mode", None)
     if not has_arithmetic(op) or mode not in (None, arith.RoundingMode.TO_NEAREST_EVEN):
         return None
@@ -76,7 +77,7 @@ def convert_each(op: arith.CastOp) -> Kernel | None:
 
 
 @on_arrays(arith.IntToFloat)
-def to_float_each(op: arith.IntToFloat) -> Kernel | None:
+def to_float_each(op: arith.IntToFloat) -> Unary | None:
     read, width, target = _reader(op), element_of(op.input).width, element_of(op)
     if not has_arithmetic(op) or width > (64 if target.width >= 32 else 53):
         return None  # By way of a double, it would be rounded twice.
@@ -104,13 +105,13 @@ def to_integer_each(op: arith.FloatToInt) -> Kernel | None:
 
 
 @on_scalars(arith.BitcastOp)
-def bitcast(op: arith.BitcastOp) -> Kernel:
+def bitcast(op: arith.BitcastOp) -> Unary:
     source, target = element_of(op.input), element_of(op)
     return lambda a: target.from_bits(source.to_bits(a))
 
 
 @on_arrays(arith.BitcastOp)
-def bitcast_each(op: arith.BitcastOp) -> Kernel | None:
+def bitcast_each(op: arith.BitcastOp) -> Unary | None:
     source, target = element_of(op.input), element_of(op)
     if not (source.is_native and target.is_native and source.width >= 8):
         return None

@@ -18,13 +18,14 @@ from pyir.ir import Operation
 from .. import POISON, Array, CannotRun, Datum, Kernel, as_results, element_of
 from ..elements import Real
 from ..elementwise import on_arrays, on_scalars
+from ..rules import Binary
 from .integers import RELATIONS, entry_for
 
-_OPERATORS: dict[type[Operation], Callable[[Any, Any], Any]] = {
+_OPERATORS: dict[type[Operation], Binary] = {
     arith.AddFOp: operator.add,
     arith.SubFOp: operator.sub,
     arith.MulFOp: operator.mul,
-    arith.DivFOp: operator.truediv,
+    arith.DivFOp: lambda a, b: a / b,
 }
 
 
@@ -49,7 +50,7 @@ def evaluated(op: arith.ScalarFunction) -> Kernel:
 
 
 @on_scalars(*_OPERATORS)
-def calculate(op: arith.FloatBinaryOp) -> Kernel:
+def calculate(op: arith.FloatBinaryOp) -> Binary:
     element: Real = element_of(op)
     if element.width > 64:
         return evaluated(op)
@@ -60,10 +61,10 @@ def calculate(op: arith.FloatBinaryOp) -> Kernel:
     return lambda a, b: round(compute(a, b))
 
 
-def _comparison(predicate: arith.CmpFPredicate) -> Callable[[Any, Any], Any]:
+def _comparison(predicate: arith.CmpFPredicate) -> Binary:
     """Works on floats and on arrays alike."""
     orderings = predicate.orderings
-    relation = RELATIONS.get(orderings) or (lambda a, b: (a == a) & bool(orderings))
+    relation = RELATIONS.get(orderings, lambda a, b: (a == a) & bool(orderings))
     if predicate.holds_for_nan:
         return lambda a, b: relation(a, b) | (a != a) | (b != b)
     return lambda a, b: relation(a, b) & (a == a) & (b == b)
@@ -142,7 +143,7 @@ def negate_each(op: arith.NegFOp) -> Kernel | None:
 
 
 @on_arrays(arith.CmpFOp)
-def compare_each(op: arith.CmpFOp) -> Kernel | None:
+def compare_each(op: arith.CmpFOp) -> Binary | None:
     holds = _comparison(op.predicate)
     if not has_arithmetic(op):
         return None

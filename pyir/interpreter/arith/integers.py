@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,9 +17,9 @@ from .. import POISON, Array, Datum, Kernel, Tensor, UndefinedBehaviour, element
 from ..elements import Integer
 from ..elementwise import on_arrays, on_scalars
 from ..poison import any_poison, data_of, has_poison, mask_of, poisoned
+from ..rules import Binary
 
 _T = TypeVar("_T")
-Binary: TypeAlias = Callable[[Any, Any], Any]
 
 RELATIONS: dict[tuple[int, ...], Binary] = {
     (0,): operator.eq,
@@ -35,18 +35,18 @@ _RING: dict[type[Operation], Binary] = {
     arith.AddIOp: operator.add,
     arith.SubIOp: operator.sub,
     arith.MulIOp: operator.mul,
-    arith.AndIOp: operator.and_,
-    arith.OrIOp: operator.or_,
-    arith.XOrIOp: operator.xor,
+    arith.AndIOp: lambda a, b: a & b,
+    arith.OrIOp: lambda a, b: a | b,
+    arith.XOrIOp: lambda a, b: a ^ b,
 }
 _SHIFTS: dict[type[Operation], Binary] = {
-    arith.ShLIOp: operator.lshift,
-    arith.ShRSIOp: operator.rshift,
-    arith.ShRUIOp: operator.rshift,
+    arith.ShLIOp: lambda a, b: a << b,
+    arith.ShRSIOp: lambda a, b: a >> b,
+    arith.ShRUIOp: lambda a, b: a >> b,
 }
 _DIVISIONS: dict[type[Operation], Binary] = {
-    arith.DivUIOp: operator.floordiv,
-    arith.FloorDivSIOp: operator.floordiv,
+    arith.DivUIOp: lambda a, b: a // b,
+    arith.FloorDivSIOp: lambda a, b: a // b,
     arith.DivSIOp: lambda a, b: a // b + ((a % b != 0) & ((a < 0) != (b < 0))),
     arith.CeilDivSIOp: lambda a, b: a // b + (a % b != 0),
     arith.CeilDivUIOp: lambda a, b: a // b + (a % b != 0),
@@ -83,7 +83,7 @@ def _scalar_reader(is_signed: bool, element: Integer) -> Callable[[int], int]:
     return operator.neg if element.width == 1 else operator.pos
 
 
-def _promising(op: arith.IntBinaryOp, compute: Binary, kernel: Kernel) -> Kernel:
+def _promising(op: arith.IntBinaryOp, compute: Binary, kernel: Binary) -> Binary:
     """`kernel`, but with poison where the op's overflow flags rule out its result."""
     readers = [_scalar_reader(is_signed, element_of(op)) for is_signed in _promises(op)]
     is_shift = isinstance(op, arith.ShLIOp)
@@ -141,14 +141,14 @@ def divide(op: arith.Division) -> Kernel:
 
 
 @on_scalars(*_EXTREMES)
-def choose(op: arith.IntBinaryOp) -> Kernel:
+def choose(op: arith.IntBinaryOp) -> Binary:
     read = _scalar_reader(not isinstance(op, _UNSIGNED), element_of(op))
     prefers = operator.lt if entry_for(_EXTREMES, op) is np.minimum else operator.gt
     return lambda a, b: a if prefers(read(a), read(b)) else b
 
 
 @on_scalars(arith.CmpIOp)
-def compare(op: arith.CmpIOp) -> Kernel:
+def compare(op: arith.CmpIOp) -> Binary:
     relation, element = RELATIONS[op.predicate.orderings], element_of(op.lhs)
     if relation in (operator.eq, operator.ne) or (op.predicate.is_signed and element.width > 1):
         return relation
@@ -175,7 +175,7 @@ def _breaks_promises(op: Operation, compute: Binary, a: Array, b: Array, result:
     return broken
 
 
-def _for_arrays(op: Operation, kernel: Kernel) -> Kernel | None:
+def _for_arrays(op: Operation, kernel: Binary) -> Binary | None:
     return kernel if 0 < element_of(op.operands[0]).width <= 64 else None
 
 
