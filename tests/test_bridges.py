@@ -318,6 +318,12 @@ def test_a_users_own_xdsl_pass():
             op = next(op for op in module.walk() if isinstance(op, arith.MuliOp))
             op.attributes["oops"]
 
+    class Breaking(ModulePass):
+        name = "breaking"
+
+        def apply(self, ctx, module):
+            next(op for op in module.walk() if isinstance(op, func.ReturnOp)).operands = []
+
     class Declaring(ModulePass):
         name = "declaring"
 
@@ -329,6 +335,8 @@ def test_a_users_own_xdsl_pass():
         DiagnosticError, match=r"in.mlir:5:8: .* 'failing' failed: KeyError: 'oops'"
     ):
         run_xdsl(module, Failing())
+    with pytest.raises(DiagnosticError, match=r"in.mlir:6:3: .* 'breaking' left the IR invalid"):
+        run_xdsl(module, Breaking())
     with pytest.raises(DiagnosticError, match="on the whole module"):
         run_xdsl(module.ops[1], Declaring())
     run_xdsl(module, [Declaring()])

@@ -10,6 +10,7 @@ from pyir.ir import (
     DiagnosticError,
     IsolatedFromAbove,
     Operation,
+    Source,
     Symbol,
     is_public,
     large_work,
@@ -35,6 +36,11 @@ def lend(op: Operation, tool: str, transform: Callable[[ModuleOp], ModuleOp]) ->
                 raise error.with_note(f"this is in the IR that {tool} returned") from None
             new = returned if isinstance(op, ModuleOp) else _counterpart(op, module, returned, tool)
         _become(op, new)
+
+
+def pipeline_error(pipeline: str, message: str) -> DiagnosticError:
+    """For a failure that no op is to blame for."""
+    return Source(pipeline, "<pipeline>").error(0, message)
 
 
 def _as_module(op: Operation) -> ModuleOp:

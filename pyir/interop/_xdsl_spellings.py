@@ -8,18 +8,16 @@ from xdsl import ir as xir
 from xdsl.irdl import IRDLOperation
 
 from pyir.dialects import affine, memref
-from pyir.dialects.arith import AtomicRMWKind
 from pyir.dialects.builtin import (
     AffineDim,
     AffineExpr,
     AffineMap,
     AffineSymbol,
-    ArrayAttr,
     DenseArrayAttr,
     StringAttr,
     i32,
 )
-from pyir.dialects.builtin.properties import OPERAND_SIZES, codec_of
+from pyir.dialects.builtin.properties import OPERAND_SIZES
 from pyir.ir import Attribute, Operation, require
 
 Entries: TypeAlias = dict[str, Attribute]
@@ -54,8 +52,6 @@ def spell_for_xdsl(
         require(not striding, "xDSL's op has no stride")
         sizes = (1, source - 1, 1, target - 1, 1, 1, tag - 1)
         attributes[OPERAND_SIZES] = DenseArrayAttr(sizes, i32)
-    elif isinstance(op, affine.ParallelOp):
-        properties["reductions"] = ArrayAttr([StringAttr(k.name.lower()) for k in op.reductions])
 
 
 def spell_for_pyir(ours: type[Operation], properties: Entries, attributes: Entries) -> None:
@@ -63,13 +59,6 @@ def spell_for_pyir(ours: type[Operation], properties: Entries, attributes: Entri
         del properties["sym_visibility"]
     elif ours is memref.DmaStartOp:
         attributes.pop(OPERAND_SIZES, None)
-    elif ours is affine.ParallelOp and isinstance(names := properties["reductions"], ArrayAttr):
-        by_name: dict[Attribute, object] = {
-            StringAttr(kind.name.lower()): kind for kind in AtomicRMWKind
-        }
-        codec = codec_of(ours.schema.stored_names["reductions"])
-        if kinds := codec.to_attribute([by_name[name] for name in names]):
-            properties["reductions"] = kinds
 
 
 def restore_dimensions(root: Operation) -> None:

@@ -17,7 +17,7 @@ from pyir.ir.diagnostics import Position, emit
 from pyir.parser import decode, parse
 from pyir.printer import PrintOptions, print_pieces
 
-from ._lending import lend
+from ._lending import lend, pipeline_error
 
 __all__ = ["find_mlir_opt", "run_mlir_opt"]
 
@@ -48,16 +48,15 @@ def run_mlir_opt(op: Operation, pipeline: str) -> None:
     program = find_mlir_opt()
     if program is None:
         wanted = os.environ.get("PYIR_MLIR_OPT") or " or ".join(_PROGRAMS)
-        raise DiagnosticError(
-            f"cannot find {wanted}; install MLIR, or set PYIR_MLIR_OPT to its path"
-        )
+        message = f"cannot find {wanted}; install MLIR, or set PYIR_MLIR_OPT to its path"
+        raise pipeline_error(pipeline, message)
     # As in pyir's own pipelines, the text may name the op itself as its outermost level.
     pipeline = pipeline.strip()
     if not _is_anchored(pipeline, op.name):
         pipeline = f"{op.name}({pipeline})"
     if not isinstance(op, ModuleOp):
         pipeline = f"{ModuleOp.name}({pipeline})"
-    lend(op, "mlir-opt", lambda module: _Run(op, module).result(program, pipeline))
+    lend(op, "mlir-opt", lambda module: _Run(op, module, pipeline).result(program))
 
 
 def _is_anchored(pipeline: str, name: str) -> bool:
@@ -96,11 +95,11 @@ def _without_aliases(text: str) -> str:
 class _Run:
     """One run of the program on `module`, which is `root` or stands in for it."""
 
-    def __init__(self, root: Operation, module: ModuleOp) -> None:
-        self._root, self._module = root, module
+    def __init__(self, root: Operation, module: ModuleOp, pipeline: str) -> None:
+        self._root, self._module, self._pipeline = root, module, pipeline
         self._sent_path = self._sent = ""
 
-    def result(self, program: str, pipeline: str) -> ModuleOp:
+    def result(self, program: str) -> ModuleOp:
         options = PrintOptions(generic=True, debuginfo=True, keep_names=False)
         self._sent = "".join(print_pieces(self._module, options))
         with TemporaryDirectory(prefix="pyir-") as folder:
@@ -111,7 +110,7 @@ class _Run:
                 [
                     program,
                     *_FLAGS,
-                    f"--pass-pipeline={pipeline}",
+                    f"--pass-pipeline={self._pipeline}",
                     self._sent_path,
                     "-o",
                     returned_path,
@@ -166,6 +165,8 @@ class _Run:
             return
         ending = f"was killed by signal {-status}" if status < 0 else f"failed with status {status}"
         error = DiagnosticError(*errors) if errors else DiagnosticError(f"mlir-opt {ending}")
+        first = error.diagnostics[0]
+        first.position = first.position or Position("<pipeline>", 1, 1, self._pipeline)
         raise error.with_note(rest.strip()) if rest.strip() else error
 
     def _place(self, file: str, line: int, column: int) -> Position | None:

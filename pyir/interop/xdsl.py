@@ -18,7 +18,7 @@ from xdsl.utils.exceptions import ArgSpecParseError
 from pyir.dialects.builtin import ModuleOp
 from pyir.ir import Diagnostic, DiagnosticError, Operation, Severity, large_work, registry, unheard
 
-from ._lending import lend
+from ._lending import lend, pipeline_error
 from ._xdsl_attributes import explain
 from ._xdsl_operations import Crossing
 
@@ -62,6 +62,8 @@ def run_xdsl(
         for step in [steps] if isinstance(steps, ModulePass) else steps:
             with _blaming(f"xDSL's pass '{step.name}' failed", crossing):
                 step.apply(context, theirs)
+            with _blaming(f"xDSL's pass '{step.name}' left the IR invalid", crossing):
+                theirs.verify()
         return _import(theirs, crossing)
 
     lend(op, "xDSL", transform)
@@ -74,10 +76,9 @@ def _passes_in(text: str) -> Sequence[ModulePass]:
         if not unknown:
             return PassPipeline.parse_spec(known, text).passes
     except (Exception, ArgSpecParseError) as error:
-        raise DiagnosticError(f"xDSL refuses the pipeline '{text}': {explain(error)}") from None
-    raise DiagnosticError(
-        f"xDSL has no pass '{unknown[0]}'{registry.did_you_mean(unknown[0], known)}"
-    )
+        raise pipeline_error(text, f"xDSL refuses the pipeline: {explain(error)}") from None
+    suggestion = registry.did_you_mean(unknown[0], known)
+    raise pipeline_error(text, f"xDSL has no pass '{unknown[0]}'{suggestion}")
 
 
 def _export(module: ModuleOp, crossing: Crossing) -> xbuiltin.ModuleOp:

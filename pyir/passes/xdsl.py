@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from pyir.ir import DiagnosticError, Operation
+from pyir.ir import Operation, Source
 
 from ._definition import Pass
 
@@ -20,6 +20,6 @@ class Xdsl(Pass, name="xdsl"):
         try:
             from pyir.interop.xdsl import run_xdsl
         except ImportError as error:
-            advice = "install pyir with its 'xdsl' extra"
-            raise DiagnosticError(f"pass 'xdsl' needs xDSL ({error}); {advice}") from None
+            message = f"pass 'xdsl' needs xDSL ({error}); install pyir with its 'xdsl' extra"
+            raise Source(str(self), "<pipeline>").error(0, message) from None
         run_xdsl(op, self.pipeline)
