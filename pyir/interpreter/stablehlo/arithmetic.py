@@ -18,6 +18,7 @@ from .elements import (
     limits_of,
     make_complex,
     native,
+    parts_of,
     precise,
     total_order,
 )
@@ -47,14 +48,16 @@ def multiply(a: Array, b: Array) -> Array:
     if a.dtype.kind != "c":
         return a * b
     # NumPy fuses these steps on some processors only.
-    return make_complex(a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
+    (p, q), (r, s) = parts_of(a), parts_of(b)
+    return make_complex(p * r - q * s, p * s + q * r)
 
 
 @natively
 def square(x: Array) -> Array:
     if x.dtype.kind != "c":
         return x * x
-    return make_complex((x.real - x.imag) * (x.real + x.imag), 2 * (x.real * x.imag))
+    real, imag = parts_of(x)
+    return make_complex((real - imag) * (real + imag), 2 * (real * imag))
 
 
 @natively
@@ -88,11 +91,12 @@ def power(a: Array, b: Array) -> Array:
     return np.where((exponent < 0) & (abs(base) != 1), 0, raised).astype(a.dtype)
 
 
-def compare(relation: Kernel, a: Array, b: Array, *, is_total: bool = False) -> Array:
+def compare(relation: Callable[..., Array], a: Array, b: Array, *, is_total: bool = False) -> Array:
     """Complex numbers are ordered by their real parts, and then by their imaginary parts."""
     kind = kind_of(a)
     if kind == "c" and relation not in (operator.eq, operator.ne):
-        return np.where(a.real == b.real, relation(a.imag, b.imag), relation(a.real, b.real))
+        (a_real, a_imag), (b_real, b_imag) = parts_of(a), parts_of(b)
+        return np.where(a_real == b_real, relation(a_imag, b_imag), relation(a_real, b_real))
     if kind == "f" and is_total:
         return relation(total_order(a), total_order(b))
     return relation(native(a), native(b))
@@ -102,17 +106,18 @@ def _extremum(choose: Kernel, prefers: Kernel, merge_zeros: Kernel) -> Kernel:
     def extremum(a: Array, b: Array) -> Array:
         if a.dtype.kind == "c":
             return np.where(compare(prefers, a, b), a, b)
-        chosen = choose(a, b)
+        chosen: Array = choose(a, b)
         if a.dtype.kind != "f" or chosen.all():
             return chosen
         # NumPy returns either of two zeros, but -0 must count as less than +0.
-        return np.where(a == b, merge_zeros(bits_of(a), bits_of(b)).view(a.dtype), chosen)
+        merged: Array = merge_zeros(bits_of(a), bits_of(b))
+        return np.where(a == b, merged.view(a.dtype), chosen)
 
     return natively(extremum)
 
 
-maximum = _extremum(np.maximum, operator.ge, operator.and_)
-minimum = _extremum(np.minimum, operator.le, operator.or_)
+maximum = _extremum(np.maximum, operator.ge, np.bitwise_and)
+minimum = _extremum(np.minimum, operator.le, np.bitwise_or)
 
 
 def clamp(low: Array, x: Array, high: Array) -> Array:
@@ -120,19 +125,21 @@ def clamp(low: Array, x: Array, high: Array) -> Array:
 
 
 def absolute(x: Array) -> Array:
-    return (abs(precise(x)) if kind_of(x) == "c" else abs(native(x))).astype(x.real.dtype)
+    if kind_of(x) == "c":
+        return np.abs(precise(x)).astype(parts_of(x)[0].dtype)
+    return np.abs(native(x)).astype(x.dtype, copy=False)
 
 
 @natively
 def sign(x: Array) -> Array:
     if x.dtype.kind != "c":
         return np.where(x == 0, x, np.sign(x))
-    wide = precise(x)
-    return np.where(x == 0, x, make_complex(wide.real / abs(wide), wide.imag / abs(wide)))
+    size = np.abs(precise(x))
+    return np.where(x == 0, x, make_complex(*(part / size for part in parts_of(x))))
 
 
 def imaginary_part(x: Array) -> Array:
-    return x.imag if kind_of(x) == "c" else np.zeros_like(x)
+    return parts_of(x)[1] if kind_of(x) == "c" else np.zeros_like(x)
 
 
 @natively

@@ -26,11 +26,13 @@ _POINTWISE = (
 """Where all their types are scalars, the rules of these ops take arrays of any shape."""
 
 
+def _is_scalar(value: Value) -> bool:
+    return isa(value.type, TensorType) and not value.type.rank
+
+
 def _is_pointwise(region: Region, callers: Sequence[Region] = ()) -> bool:
     def is_pointwise(op: Operation) -> bool:
-        if not all(
-            isa(v.type, TensorType) and not v.type.rank for v in (*op.operands, *op.results)
-        ):
+        if not all(map(_is_scalar, (*op.operands, *op.results))):
             return False
         if isinstance(op, CallLike):
             callee = op.resolve_callee()
@@ -44,6 +46,8 @@ class Body:
     """A region as a function from arrays, which broadcast, to a list of arrays of their shape."""
 
     def __init__(self, region: Region, frame: Frame) -> None:
+        if not all(map(_is_scalar, region.arguments)):
+            raise CannotRun("its body does not take scalars")
         self.region, self.frame = region, frame
         self.is_pointwise = _is_pointwise(region)
         last = region.entry.last_op

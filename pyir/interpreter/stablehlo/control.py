@@ -25,6 +25,7 @@ from pyir.interpreter.conversion import fits_shape
 from pyir.ir import Operation, lookup_symbol
 
 from .elements import recast
+from .in_place import owning, updated_in_place
 from .rules import computes
 
 TOKEN = "token"
@@ -47,11 +48,17 @@ def case(op: hlo.CaseOp, index: Datum, *, frame: Frame) -> Datum:
     return as_results(op, frame.run(op.branches[chosen if 0 <= chosen < len(op.branches) else -1]))
 
 
-@runs(hlo.WhileOp, sees_poison=True)
-def loop(op: hlo.WhileOp, *carried: Datum, frame: Frame) -> Datum:
-    while _selector(frame.run(op.cond, carried)[0]):
-        carried = frame.run(op.body, carried)
-    return as_results(op, carried)
+@prepares(hlo.WhileOp, sees_poison=True)
+def loop(op: hlo.WhileOp) -> Kernel:
+    positions = updated_in_place(op)
+
+    def run(*inputs: Datum, frame: Frame) -> Datum:
+        with owning(inputs, positions) as carried:
+            while _selector(frame.run(op.cond, carried)[0]):
+                carried = frame.run(op.body, carried)
+        return as_results(op, carried)
+
+    return run
 
 
 def function_named(op: Operation, name: str) -> FunctionLike:

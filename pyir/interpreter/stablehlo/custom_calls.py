@@ -58,7 +58,7 @@ def _settings(op: hlo.CustomCallOp) -> dict[str, Any]:
 
 
 def _computation(op: hlo.CustomCallOp, frame: Frame) -> Body:
-    [name] = op.called_computations or ()
+    [name] = list(op.called_computations or ())
     function = function_named(op, name)
     if function.is_declaration:
         raise CannotRun(f"@{name} has no body")
@@ -147,9 +147,9 @@ def _top_k(op: hlo.CustomCallOp, x: Array, count: Array | None = None) -> list[A
 @_target("ApproxTopK", "stablehlo.dynamic_approx_top_k")
 def _approximate_top_k(op: hlo.CustomCallOp, *operands: Array, frame: Frame) -> list[Array]:
     """Its operands are the inputs, their initial values, and perhaps the count. It is exact."""
-    settings, shape = _settings(op), op.outputs[0].type.shape
+    settings, type = _settings(op), op.result_types[0]
     axis = settings["reduction_dim"]
-    count = int(operands[-1]) if len(operands) % 2 else shape[axis]
+    count = int(operands[-1]) if len(operands) % 2 else type.shape[axis]
     ordered = sort_by(_computation(op, frame), operands[: len(operands) // 2], axis)
     return [x.take(range(settings["top_k"] if count == DYNAMIC else count), axis) for x in ordered]
 

@@ -89,7 +89,7 @@ def convert(x: Array, dtype: DType) -> Array:
         return x
     source, target = kind_of(x), layout_of(dtype).kind
     if source == "c" and target != "c":
-        return convert(x.real, dtype)
+        return convert(parts_of(x)[0], dtype)
     if source == "f" and target in "iu":
         limits, real, carrier = limits_of(dtype), precise(x), layout_of(dtype).native
         clipped = np.where(real == real, np.maximum(real, limits.min), 0).astype(carrier)
@@ -124,10 +124,15 @@ def total_order(x: Array) -> Array:
     return np.where(is_negative, lowest, magnitude)
 
 
+def parts_of(x: Any) -> tuple[Array, Array]:
+    """The real and the imaginary part."""
+    return x.real, x.imag
+
+
 def make_complex(real: Array, imaginary: Array) -> Array:
     """Without arithmetic, which would mix infinities into both parts."""
     shape = np.broadcast_shapes(real.shape, imaginary.shape)
-    result = np.empty(shape, f"c{2 * real.itemsize}")
+    result: Any = np.empty(shape, f"c{2 * real.itemsize}")
     result.real, result.imag = real, imaginary
     return result
 

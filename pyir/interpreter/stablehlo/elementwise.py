@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from enum import Enum
 from functools import partial
 from typing import Any
@@ -69,9 +70,13 @@ KERNELS: dict[type[Operation], Kernel] = {
 """A conversion has nothing to do here, as every result is converted to its type."""
 
 
+def _preparing(kernel: Kernel) -> Callable[[Operation], Kernel]:
+    return lambda op: kernel_for(op, kernel, on_values=True)
+
+
 def declare_kernels(kernels: dict[type[Operation], Kernel]) -> None:
     for cls, kernel in kernels.items():
-        prepares(cls)(lambda op, kernel=kernel: kernel_for(op, kernel, on_values=True))
+        prepares(cls)(_preparing(kernel))
 
 
 declare_kernels(KERNELS)

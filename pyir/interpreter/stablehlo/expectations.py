@@ -9,7 +9,7 @@ import numpy as np
 from pyir.interop.numpy import type_of
 from pyir.interpreter import Array, ExecutionError, element_for, spell
 
-from .elements import kind_of, native, precise, signed_magnitude
+from .elements import kind_of, native, parts_of, precise, signed_magnitude
 
 
 class CheckFailed(ExecutionError):
@@ -28,7 +28,7 @@ def _expect(
         types = type_of(actual.dtype), type_of(expected.dtype)
         raise CheckFailed(f"the element type is '{types[0]}', not '{types[1]}'")
     if kind_of(actual) == "c":
-        holds = matches(actual.real, expected.real) & matches(actual.imag, expected.imag)
+        holds = np.logical_and(*map(matches, parts_of(actual), parts_of(expected)))
     else:
         holds = matches(actual, expected)
     if holds.all():

@@ -14,6 +14,7 @@ from pyir.ir import Operation
 
 from .bodies import Body
 from .elements import integers, layout_of
+from .in_place import is_owned
 from .movement import placed, positions
 from .rules import computes, listed
 from .windows import every_window
@@ -34,14 +35,15 @@ def _starts(
 
 
 def _gather(x: Array, indices: Array, numbers: hlo.GatherDimensions, sizes: Sequence[int]) -> Array:
-    x, sizes = x[..., None], [*sizes, 1]  # Even a scalar then has an axis to index.
+    # With an extra axis even a scalar can be indexed, and indexing by arrays always copies.
+    x, sizes = x[..., None], [*sizes, 1]
     dropped = [*numbers.collapsed_slice_dims, *numbers.operand_batching_dims, x.ndim - 1]
     starts = _starts(numbers, indices, x.ndim)
     batch = starts[0].shape
     shape = [*batch, *(sizes[axis] for axis in other_axes(x.ndim, dropped))]
     if all(sizes) and all(batch):
         within = (np.clip(at, 0, room - size) for at, room, size in zip(starts, x.shape, sizes))
-        slices = every_window(x, sizes)[tuple(within)].reshape(shape)
+        slices = every_window(x, sizes)[tuple(map(np.atleast_1d, within))].reshape(shape)
     else:
         slices = np.zeros(shape, x.dtype)
     return np.moveaxis(slices, range(len(batch), slices.ndim), numbers.offset_dims)
@@ -132,6 +134,7 @@ def scatter(op: hlo.ScatterOp, *operands: Array, frame: Frame) -> list[Array]:
             at = at + positions(updates[0].shape[own], own, rank)
         targets, is_inside = targets * shape[axis] + at, is_inside & (at >= 0) & (at < shape[axis])
     targets, is_inside = (np.broadcast_to(x, updates[0].shape) for x in (targets, is_inside))
-    results = [x.flatten() for x in inputs]
-    combine_at(body, results, targets[is_inside], [update[is_inside] for update in updates])
-    return [result.reshape(shape) for result in results]
+    results = [x if is_owned(x) else x.copy() for x in inputs]
+    flat = [result.reshape(-1) for result in results]
+    combine_at(body, flat, targets[is_inside], [update[is_inside] for update in updates])
+    return results

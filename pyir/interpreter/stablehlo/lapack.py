@@ -12,6 +12,7 @@ import numpy as np
 from pyir.dialects.stablehlo import Transpose
 from pyir.interpreter import Array, CannotRun
 
+from .elements import parts_of
 from .numerics import adjoint, cholesky_factor, solve_triangular
 
 Options = Mapping[str, str]
@@ -19,7 +20,7 @@ Options = Mapping[str, str]
 
 
 def _failures(a: Array) -> Array:
-    return ~np.isfinite(a).all((-2, -1))
+    return np.asarray(~np.isfinite(a).all((-2, -1)))
 
 
 def _finite(a: Array) -> Array:
@@ -30,7 +31,7 @@ def _finite(a: Array) -> Array:
 def potrf(options: Options, a: Array) -> list[Array]:
     is_lower = options["uplo"] == "L"
     factor, below = cholesky_factor(a, is_lower), np.tri(a.shape[-1], dtype=bool)
-    return [np.where(below if is_lower else below.T, factor, a), np.isnan(factor).any((-2, -1))]
+    return [np.where(below if is_lower else below.T, factor, a), _failures(factor)]
 
 
 def trsm(options: Options, a: Array, b: Array, scale: Array | int = 1) -> list[Array]:
@@ -48,7 +49,7 @@ def trsm(options: Options, a: Array, b: Array, scale: Array | int = 1) -> list[A
 
 def _size(x: Array) -> Array:
     """What LAPACK chooses pivots by."""
-    return abs(x.real) + abs(x.imag)
+    return np.add(*map(np.abs, parts_of(x)))
 
 
 def getrf(options: Options, a: Array) -> list[Array]:
@@ -99,7 +100,7 @@ def geev(options: Options, a: Array) -> list[Array | None]:
     if options["compute_left"] != "N":
         raise CannotRun("NumPy does not compute left eigenvectors")
     values, vectors = np.linalg.eig(_finite(a))
-    parts = [values] if a.dtype.kind == "c" else [values.real, values.imag]
+    parts = [values] if a.dtype.kind == "c" else parts_of(values)
     return [*parts, None, vectors, _failures(a)]
 
 

@@ -12,7 +12,8 @@ from pyir.dialects.builtin import ElementsAttr
 from pyir.interpreter import Array, Frame, Kernel, expect, from_attribute, prepares
 from pyir.ir import Type
 
-from .elements import integers, quantize, stored_dtype
+from .elements import quantize, stored_dtype
+from .in_place import is_owned
 from .rules import checked_shape, computes, listed
 
 
@@ -130,22 +131,22 @@ def real_dynamic_slice(op: hlo.RealDynamicSliceOp, x: Array, *bounds: Array) -> 
 def _window_within(x: Array, starts: Sequence[Array], sizes: Sequence[int]) -> tuple[slice, ...]:
     """A window that would stick out is moved back in."""
     moved = (
-        min(max(int(integers(start)), 0), room - size)
-        for start, size, room in zip(starts, sizes, x.shape)
+        min(max(int(start), 0), room - size) for start, size, room in zip(starts, sizes, x.shape)
     )
     return tuple(slice(start, start + size) for start, size in zip(moved, sizes))
 
 
 @computes(hlo.DynamicSliceOp)
 def dynamic_slice(op: hlo.DynamicSliceOp, x: Array, *starts: Array) -> Array:
-    return x[(*_window_within(x, starts, op.slice_sizes), ...)]
+    window = x[(*_window_within(x, starts, op.slice_sizes), ...)]
+    return window.copy() if is_owned(x) else window
 
 
 @computes(hlo.DynamicUpdateSliceOp)
 def dynamic_update_slice(
     op: hlo.DynamicUpdateSliceOp, x: Array, update: Array, *starts: Array
 ) -> Array:
-    result = x.copy()
+    result = x if is_owned(x) else x.copy()
     result[_window_within(x, starts, update.shape)] = update
     return result
 

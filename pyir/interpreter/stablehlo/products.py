@@ -16,11 +16,13 @@ from pyir.interpreter import Array, Frame, UndefinedBehaviour
 from pyir.interpreter.conversion import check_shape
 from pyir.ir import Type
 
-from .arithmetic import reduce_precision
+from .arithmetic import multiply, reduce_precision
 from .elements import convert, expressed_dtype, integers, layout_of, native, stored_dtype
 from .rules import computes
 from .windows import padded_for, window_counts, windows_over
 
+_FEW_TERMS = 1 << 14
+"""Up to here, products are summed in order, and so round alike on every machine. BLAS does not."""
 _MAX_PATCHES = 1 << 22
 """How many elements of a convolution's windows are copied out at a time."""
 
@@ -36,8 +38,12 @@ def accumulated(result: Type, *operands: Array) -> list[Array]:
 
 
 def matmul(a: Array, b: Array) -> Array:
-    """BLAS has only floats, but doubles sum integers exactly while they stay below 2**53."""
-    if a.dtype.kind in "biu" and a.size and b.size:
+    """Multiplies two batches of matrices."""
+    terms = a.size * b.shape[-1]
+    if 0 < terms <= _FEW_TERMS and a.dtype.kind in "fc":
+        return np.add.accumulate(multiply(a[..., None], b[:, None]), -2)[..., -1, :]
+    if terms > _FEW_TERMS and a.dtype.kind in "biu":
+        # BLAS has only floats, but doubles sum integers exactly while they stay below 2**53.
         largest = [max(int(x.max()), -int(x.min())) for x in (a, b)]
         if math.prod(largest) * a.shape[-1] < 1 << 53:
             return (a.astype(np.float64) @ b.astype(np.float64)).astype(np.int64).astype(a.dtype)
@@ -110,7 +116,7 @@ def _convolve(
     lhs, rhs = accumulated(op.type, lhs, rhs)
     x = lhs.transpose(numbers.input_batch, *numbers.input_spatial, numbers.input_feature)
     kernel = rhs.transpose(*numbers.kernel_spatial, *numbers.kernel_axes[:2])
-    kernel = np.flip(kernel, tuple(np.flatnonzero(op.window_reversal or ())))
+    kernel = np.flip(kernel, tuple(np.flatnonzero(op.window_reversal or ()).tolist()))
     *sizes, features, outputs = kernel.shape
     sliding = windows(sizes, op.window_strides, padding, op.lhs_dilation, op.rhs_dilation)
     batch, counts = len(x) // op.batch_group_count, window_counts(x.shape[1:], sliding)

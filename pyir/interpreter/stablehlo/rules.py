@@ -15,11 +15,22 @@ from pyir.interop.numpy import from_numpy
 from pyir.interpreter import Array, Datum, Frame, Kernel, UndefinedBehaviour, expect, prepares
 from pyir.interpreter.conversion import check_shape
 from pyir.interpreter.rules import takes_frame
-from pyir.ir import Operation, Type, Value, VerifyError, check_inferred_types, isa, types_of
+from pyir.ir import (
+    Operation,
+    Type,
+    Value,
+    VerifyError,
+    check_inferred_types,
+    isa,
+    types_of,
+    unheard,
+)
 
 from .elements import convert, dequantize, integers, quantization, quantize, stored_dtype
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_UNJUDGED = stablehlo.CustomCallOp, stablehlo.SetDimensionSizeOp
+"""Their verifiers are about the declared types, and not about the sizes of one run."""
 
 
 def computes(
@@ -31,7 +42,10 @@ def computes(
     """
 
     def declare(function: _Function) -> _Function:
-        prepares(*classes)(lambda op: kernel_for(op, partial(function, op), on_values=on_values))
+        @prepares(*classes)
+        def prepare(op: Operation) -> Kernel:
+            return kernel_for(op, partial(function, op), on_values=on_values)
+
         return function
 
     return declare
@@ -48,10 +62,10 @@ def kernel_for(op: Operation, compute: Kernel, *, on_values: bool = False) -> Ke
         found = compute(*given, frame=frame) if wants_frame else compute(*given)
         if len(finishers) != 1:
             return [finish(np.asarray(each)) for finish, each in zip(finishers, found or ())]
-        return finishers[0](np.asarray(found[0] if isinstance(found, list) else found))
+        return finishers[0](np.asarray(found[0] if found.__class__ is list else found))
 
-    is_static = not any(map(_is_dynamic, [*operand_types, *op.result_types]))
-    return run if is_static and not isinstance(op, ShapedByOperands) else _guarded(op, run)
+    is_dynamic = isinstance(op, ShapedByOperands) or any(map(_is_dynamic, operand_types))
+    return _guarded(op, run) if is_dynamic else run
 
 
 def _finisher(type: Type, on_values: bool) -> Callable[[Array], Array]:
@@ -76,10 +90,12 @@ def _guarded(op: Operation, run: Kernel) -> Kernel:
             else stablehlo.ConstantOp(known)
             for operand, known in zip(op.operands, stand_ins)
         }
-        _verify_copy(op, known)
+        with unheard():
+            _verify_copy(op, known)
 
     def guarded(*operands: Array, frame: Frame) -> Datum:
-        verify(*(_known_of(x, value, value in sizing) for x, value in zip(operands, op.operands)))
+        if not isinstance(op, _UNJUDGED):
+            verify(*(_known_of(x, v, v in sizing) for x, v in zip(operands, op.operands)))
         found = run(*operands, frame=frame)
         for each, type in zip([found] if len(op.results) == 1 else found, op.result_types):
             check_shape(each.shape, type)
@@ -105,7 +121,7 @@ def _verify_copy(op: Operation, operands: dict[Value, Value]) -> None:
         if copy.schema.infers:
             check_inferred_types(copy)
     except VerifyError as error:
-        raise UndefinedBehaviour(f"with the sizes of this run, {error}") from None
+        raise UndefinedBehaviour(f"with the sizes of this run, {error.message}") from None
     finally:
         copy.erase()
 

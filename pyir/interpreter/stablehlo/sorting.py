@@ -11,7 +11,7 @@ from pyir.dialects import stablehlo as hlo
 from pyir.interpreter import Array, Frame, expect
 
 from .bodies import Body
-from .elements import kind_of, native, total_order
+from .elements import kind_of, native, parts_of, total_order
 from .rules import computes
 
 _Precedes = Callable[[Array, Array], Array]
@@ -30,7 +30,7 @@ def _usual_keys(columns: Sequence[Array]) -> Iterator[list[Array]]:
 
 
 def _parts(x: Array) -> Sequence[Array]:
-    return (x.real, x.imag) if kind_of(x) == "c" else (x,)
+    return parts_of(x) if kind_of(x) == "c" else (x,)
 
 
 def _is_sorted(order: Array, precedes: _Precedes) -> bool:

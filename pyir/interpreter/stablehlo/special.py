@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 
@@ -11,16 +11,7 @@ import numpy as np
 
 from pyir.interpreter import Array
 
-from .elements import make_complex
-
-
-def _each(function: Callable[[float], float]) -> Callable[[Array], Array]:
-    """Applies one of the C library's functions to every element."""
-
-    def apply(x: Array) -> Array:
-        return np.fromiter(map(function, x.ravel().tolist()), np.float64, x.size).reshape(x.shape)
-
-    return apply
+from .elements import make_complex, parts_of
 
 
 def _polynomial(coefficients: Sequence[float], x: Array) -> Array:
@@ -48,9 +39,10 @@ def cbrt(x: Array) -> Array:
 def log1p(x: Array) -> Array:
     if x.dtype.kind != "c":
         return np.log1p(x)
-    near_zero = np.log1p(x.real * (x.real + 2) + x.imag * x.imag) / 2
-    real = np.where(abs(x) < 0.5, near_zero, np.log(np.hypot(x.real + 1, x.imag)))
-    return make_complex(real, np.arctan2(x.imag, x.real + 1))
+    real, imag = parts_of(x)
+    near_zero = np.log1p(real * (real + 2) + imag * imag) / 2
+    size = np.where(abs(x) < 0.5, near_zero, np.log(np.hypot(real + 1, imag)))
+    return make_complex(size, np.arctan2(imag, real + 1))
 
 
 def atan2(y: Array, x: Array) -> Array:
@@ -61,13 +53,43 @@ def atan2(y: Array, x: Array) -> Array:
 
 def asin_acos_kernel(z: Array) -> Array:
     """The `w` for which `asin(z)` is `atan2(z.real, w.real) + i * sign(z.imag) * w.imag`."""
-    left, right = np.sqrt(make_complex(1 - z.real, -z.imag)), np.sqrt(1 + z)
-    return make_complex(
-        left.real * right.real + abs(left.imag * right.imag), abs(np.arcsin(z).imag)
+    (a, b), (c, d) = parts_of(np.sqrt(1 - z)), parts_of(np.sqrt(1 + z))
+    return make_complex(a * c + abs(b * d), abs(parts_of(np.arcsin(z))[1]))
+
+
+_STEPS, _REACH = 256, 28
+"""`erf` and `erfc` are known at so many points per unit, up to where `erfc` underflows."""
+
+
+@cache
+def _erf_tables() -> tuple[Array, Array, Array]:
+    points = (np.arange(_REACH * _STEPS + 1) / _STEPS).tolist()
+    rule = np.polynomial.legendre.leggauss(4)
+    return (
+        np.array([*map(math.erf, points)]),
+        np.array([*map(math.erfc, points)]),
+        np.stack(rule, 1),
     )
 
 
-erf, erfc = _each(math.erf), _each(math.erfc)
+def _erf_and_erfc(size: Array) -> tuple[Array, Array]:
+    """From the nearest known point, and the area under the bell curve between there and here."""
+    known_erf, known_erfc, rule = _erf_tables()
+    size = np.minimum(size, _REACH)
+    nearest = np.rint(np.fmax(size, 0) * _STEPS).astype(np.int64)
+    half = (size - nearest / _STEPS) / 2
+    heights = sum(weight * np.exp(-np.square(size - half * (1 + at))) for at, weight in rule)
+    area = half * (heights * (2 / math.sqrt(math.pi)))
+    return known_erf[nearest] + area, known_erfc[nearest] - area
+
+
+def erf(x: Array) -> Array:
+    return np.copysign(_erf_and_erfc(abs(x))[0], x)
+
+
+def erfc(x: Array) -> Array:
+    inside, outside = _erf_and_erfc(abs(x))
+    return np.where(x < 0, 1 + inside, outside)
 
 
 def erf_inv(y: Array) -> Array:
@@ -76,11 +98,9 @@ def erf_inv(y: Array) -> Array:
     logarithm = np.log1p(-size * size)
     middle = 2 / (math.pi * shape) + logarithm / 2
     x = np.sqrt(-logarithm / shape / (np.sqrt(middle * middle - logarithm / shape) + middle))
-    is_tail = size > 0.5
     for _ in range(3):
-        error = np.empty_like(x)
-        error[~is_tail] = erf(x[~is_tail]) - size[~is_tail]
-        error[is_tail] = 1 - size[is_tail] - erfc(x[is_tail])
+        inside, outside = _erf_and_erfc(x)
+        error = np.where(size > 0.5, 1 - size - outside, inside - size)
         x = x - error / (2 / math.sqrt(math.pi) * np.exp(-x * x) + x * error)
     return np.copysign(np.where(size == 1, np.inf, x), y)
 
@@ -91,7 +111,8 @@ def _is_pole(x: Array) -> Array:
 
 def lgamma(x: Array) -> Array:
     is_infinite = _is_pole(x) | (x > 2.5e305)
-    return np.where(is_infinite, np.inf, _each(math.lgamma)(np.where(is_infinite, 1, x)))
+    values = np.fromiter(map(math.lgamma, np.where(is_infinite, 1, x).flat), np.float64, x.size)
+    return np.where(is_infinite, np.inf, values.reshape(x.shape))
 
 
 _SHIFT = 12
