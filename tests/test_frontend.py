@@ -1,6 +1,9 @@
 """Tracing functions, control flow, memory and users' types, and what mistakes are told."""
 
 import json
+import re
+import runpy
+import shutil
 import subprocess
 import sys
 import threading
@@ -46,6 +49,8 @@ from pyir.frontend import (
 )
 
 np = pytest.importorskip("numpy")
+
+ROOT = Path(__file__).parent.parent
 
 
 class TileType(ValueSemantics[ElemT], name="traced.tile"): ...
@@ -494,6 +499,36 @@ def test_mistakes_in_signatures():
         forever.module()
 
 
+def test_endless_inlining_is_refused():
+    def countdown(n):
+        return if_else(n == 0, lambda: n, lambda: countdown(n - 1))
+
+    with pytest.raises(TraceError, match="a function that calls itself needs @trace"):
+        trace(lambda: countdown(I32(3))).module()
+
+
+def test_the_example_runs_and_mlir_opt_accepts_it():
+    kernels = runpy.run_path(str(ROOT / "examples" / "kernels.py"))
+    assert (kernels["gcd"](-12, 18), kernels["fibonacci"](10)) == (6, 55)
+    counts = np.zeros(16, np.int32)
+    kernels["histogram"]([0, 15, 255], counts)
+    assert counts.tolist() == [2, *[0] * 14, 1]
+    values = np.arange(16).reshape(4, 4)
+    assert kernels["attention"](0 * values, values, values).tolist() == [[6, 7, 8, 9]] * 4
+    if not shutil.which("mlir-opt-22"):
+        pytest.skip("needs mlir-opt-22")
+    module = module_of(*(kernels[name] for name in ("gcd", "fibonacci", "histogram")))
+    text = pyir.print_op(module, pyir.PrintOptions(debuginfo=True))
+    assert subprocess.run(["mlir-opt-22"], input=text, text=True).returncode == 0
+
+
+def test_the_tutorial_ends_with_the_files_in_examples():
+    page = (ROOT / "docs" / "tutorial.md").read_text()
+    shown = dict(re.findall(r"```python file=(\S+)\n(.*?)```", page, re.S))
+    kept = (ROOT / "examples" / "tutorial").glob("*.py")
+    assert shown == {path.name: path.read_text() for path in kept}
+
+
 def test_threads_trace_apart():
     barrier, found = threading.Barrier(2), []
 
@@ -564,10 +599,9 @@ def typed(n: I32, x: F32, m: MemRef[U8], t: Annotated[Tensor[F32], 2, 2]) -> Non
 
 def test_pyright_finds_exactly_the_marked_mistakes(tmp_path):
     pytest.importorskip("pyright")
-    root = Path(__file__).parent.parent
     (tmp_path / "program.py").write_text(TYPED)
-    (tmp_path / "example.py").write_text((root / "examples" / "kernels.py").read_text())
-    (tmp_path / "pyrightconfig.json").write_text(json.dumps({"extraPaths": [str(root)]}))
+    (tmp_path / "example.py").write_text((ROOT / "examples" / "kernels.py").read_text())
+    (tmp_path / "pyrightconfig.json").write_text(json.dumps({"extraPaths": [str(ROOT)]}))
     command = [sys.executable, "-m", "pyright", "--outputjson", "--pythonpath", sys.executable]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     flagged = {

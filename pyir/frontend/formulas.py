@@ -79,7 +79,7 @@ def _width(x: Any) -> int:
 
 def _shift_in_zeros(name: str, x: Any, count: Any) -> Any:
     is_short, shifted = _is_short(count), x.apply(name, x, count)
-    return shifted if is_short else (count < _width(x)).select(shifted, 0)
+    return shifted if is_short else (count <= _width(x) - 1).select(shifted, 0)
 
 
 def shift_left(x: Any, count: Any) -> Any:

@@ -173,8 +173,6 @@ class Numeric(Traced[T], Generic[T, OtherT, MaskT]):
     def __ne__(self, other: object) -> MaskT:  # pyright: ignore[reportIncompatibleMethodOverride]
         return self._binary("!=", other)
 
-    __hash__ = object.__hash__
-
     def __pos__(self) -> Self:
         return self
 

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 from pyir.dialects.builtin import ModuleOp
 from pyir.ir import Block, Operation, Type
+from pyir.ir.limits import MAX_NESTING
 from pyir.ir.origins import Located
 
 from .sites import Sites, TraceError
@@ -45,11 +46,15 @@ class Scope:
     ) -> None:
         self.trace, self.block = trace, Block(argument_types)
         self.function: Scope = parent.function if parent else self
+        outer = innermost.get()
+        self.depth: int = outer.depth + 1 if outer else 0
+        if self.depth > MAX_NESTING:
+            raise TraceError(
+                f"calls, loops and branches nest more than {MAX_NESTING} deep; "
+                "a function that calls itself needs @trace"
+            )
         self.is_open = False
         self.constants: dict[object, Any] = {}
-
-    def nested(self, argument_types: Iterable[Type] = ()) -> Scope:
-        return Scope(self.trace, argument_types, self)
 
     def __enter__(self) -> Self:
         self.is_open, self._token = True, innermost.set(self)

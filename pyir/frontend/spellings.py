@@ -64,6 +64,6 @@ def _shaped(annotation: Any, sizes: list[Any]) -> Type:
 def _refuse(annotation: object) -> Type:
     name = annotation.__name__ if isinstance(annotation, type) else repr(annotation)
     raise TraceError(
-        f"{name} does not name one type; write such as I32, Annotated[Tensor[F32], 4, 8] "
-        "or Annotated[Traced, some_type]"
+        f"{name} does not name one type; take such as I32 from pyir.frontend, or write "
+        "Annotated[Tensor[F32], 4, 8] or Annotated[Traced, some_type]"
     )

@@ -49,6 +49,7 @@ class Traced(Value[T]):
         if type := type or _type_argument(cls):
             cls.stands_for, _classes[type] = type, cls
             _representation.cache_clear()
+        cls.__hash__ = object.__hash__  # Python takes it from a class that defines `==`.
         for member in vars(cls).values():
             if isinstance(member, FunctionType):
                 hide(member.__code__)
