@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pyir.dialects.builtin import (
     AffineCeilDiv,
     AffineConstant,
@@ -31,11 +33,21 @@ class AffineValues:
         self.symbols: list[tuple[str, int]] = []
 
 
+def _declare(dims: Sequence[str], symbols: Sequence[str]) -> dict[str, AffineExpr]:
+    inputs: dict[str, AffineExpr] = {}
+    for kind, names in (AffineDim, dims), (AffineSymbol, symbols):
+        for position, name in enumerate(names):
+            require(name not in inputs, f"redefinition of identifier '{name}'")
+            inputs[name] = kind(position)
+    return inputs
+
+
 class AffineBuilder:
     def __init__(self, text: str) -> None:
         self.text = text
         self._inputs: dict[str, AffineExpr] = {}
         self._values: AffineValues | None = None
+        self._declared: dict[object, dict[str, AffineExpr]] = {}
         self._heights: dict[Attribute, int] = {}
 
     def limit_height(self, attribute: Attribute) -> None:
@@ -57,11 +69,9 @@ class AffineBuilder:
         return names
 
     def affine_inputs(self, dims: tuple[str], symbols: tuple[str] | None) -> tuple[int, int]:
-        self._inputs, self._values = {}, None
-        for kind, names in (AffineDim, dims), (AffineSymbol, symbols or ()):
-            for position, name in enumerate(names):
-                require(name not in self._inputs, f"redefinition of identifier '{name}'")
-                self._inputs[name] = kind(position)
+        if (inputs := self._declared.get((dims, symbols))) is None:
+            inputs = self._declared[dims, symbols] = _declare(dims, symbols or ())
+        self._inputs, self._values = inputs, None
         return len(dims), len(symbols or ())
 
     def affine_map(self, counts: tuple[int, int], *results: AffineExpr) -> AffineMap:
@@ -87,7 +97,8 @@ class AffineBuilder:
                 rhs.is_symbolic, "non-affine expression: a divisor must be constant or symbolic"
             )
             result = _DIVISIONS[operator].compute(lhs, rhs)
-        self.limit_height(result)
+        if result not in self._heights:
+            self.limit_height(result)
         return result
 
     def affine_negation(self, operand: AffineExpr) -> AffineExpr:

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from pyir.dialects.builtin import (
     AffineMap,
@@ -26,6 +26,8 @@ from .lexical import body_end
 from .resources import ExternalResources, read_file_metadata
 
 _Operand = TypeVar("_Operand")
+_MapOfNames: TypeAlias = tuple[AffineMap, list[tuple[str, int]]]
+"""A map and the names of its operands, each with its offset from the start of the map."""
 
 GRAMMAR = Grammar(
     [
@@ -54,6 +56,7 @@ _GUESSES = {
     "attribute": rf"{_BRACKETED}|{_SIMPLE}(?: : \w++(?:<{_PLAIN}>)?+)?+{_ENDS}(?!\s*:)",
     "attribute_of_given_type": rf"{_SIMPLE}{_ENDS}(?!\s*::)",
 }
+_LONGEST_SUBSCRIPTS = 400
 
 _SYMBOL_NAME = r"(?a)\s*([#!][\w$.-]+)"
 _match_location_alias = re.compile(r"\s*loc\s*\(\s*#([\w$-]+)\s*\)", re.ASCII).match
@@ -75,6 +78,7 @@ class AttributeParser(Cursor):
         """While the body of a dialect's `TypedAttr` is read, the type that follows that body."""
         self._builder = AttributeBuilder(self.text, self._dialect_symbol)
         self._remembered: dict[tuple[str, str, Type | None], Any] = {}
+        self._subscripts: dict[str, _MapOfNames] = {}
         self._depth = 0
 
     def dialect_body(self, cls: type[Attribute]) -> Attribute:
@@ -154,23 +158,31 @@ class AttributeParser(Cursor):
 
         `operand` gets each distinct value's name, such as `%i` or `%pair#1`, and its offset.
         """
-        return self._affine_values(
-            operand, lambda: self.delimited(open, close, lambda: self._parse("affine_sum"))
-        )
+        start = self.offset()
+        key = self.text[start : self.text.find(close, start, start + _LONGEST_SUBSCRIPTS) + 1]
+        if known := self._subscripts.get(key):
+            self.pos = start + len(key)
+        else:
+            known = self._affine_values(
+                lambda: self.delimited(open, close, lambda: self._parse("affine_sum"))
+            )
+            if self.pos == start + len(key):
+                self._subscripts[key] = known
+        return known[0], [operand(name, start + offset) for name, offset in known[1]]
 
     def affine_expr_of_values(
         self, operand: Callable[[str, int], _Operand]
     ) -> tuple[AffineMap, list[_Operand]]:
         """The same for one expression without brackets, which gives a map with one result."""
-        return self._affine_values(operand, lambda: [self._parse("affine_sum")])
+        start = self.offset()
+        map, values = self._affine_values(lambda: [self._parse("affine_sum")])
+        return map, [operand(name, start + offset) for name, offset in values]
 
-    def _affine_values(
-        self, operand: Callable[[str, int], _Operand], read: Callable[[], list[Any]]
-    ) -> tuple[AffineMap, list[_Operand]]:
-        values = self._builder.begin_values()
+    def _affine_values(self, read: Callable[[], list[Any]]) -> _MapOfNames:
+        start, values = self.offset(), self._builder.begin_values()
         results = read()
-        operands = [operand(name, offset) for name, offset in values.dims + values.symbols]
-        return AffineMap(len(values.dims), len(values.symbols), results), operands
+        names = [(name, offset - start) for name, offset in values.dims + values.symbols]
+        return AffineMap(len(values.dims), len(values.symbols), results), names
 
     def alias_definition(self) -> None:
         """Reads `#name = attribute` or `!name = type`."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, MutableMapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -58,6 +58,16 @@ def _bounded(digits: str, bits: int, what: str) -> int:
     return value
 
 
+@lru_cache(maxsize=4096)
+def _coordinate(digits: str) -> int:
+    return _bounded(digits, 32, "line or column")
+
+
+@lru_cache(maxsize=4096)
+def _dimension(text: str) -> int:
+    return DYNAMIC if "?" in text else _bounded(text.strip().strip("[]"), 63, "dimension")
+
+
 class AttributeBuilder(AffineBuilder):
     def __init__(self, text: str, read_dialect_symbol: _Island) -> None:
         super().__init__(text)
@@ -98,8 +108,7 @@ class AttributeBuilder(AffineBuilder):
         return builtin.TupleType(types)
 
     def dimensions(self, text: str | None) -> list[int]:
-        sizes = (text or "").split("x")[:-1]
-        return [DYNAMIC if "?" in size else _bounded(size, 63, "dimension") for size in sizes]
+        return list(map(_dimension, text.split("x")[:-1])) if text else []
 
     def tensor_type(self, sizes: str | None, element: Type, encoding: Attribute | None) -> Type:
         return builtin.TensorType(element, self.dimensions(sizes), encoding)
@@ -108,19 +117,18 @@ class AttributeBuilder(AffineBuilder):
         return builtin.UnrankedTensorType(element)
 
     def memref_type(self, sizes: str | None, element: Type, *extras: Any) -> Type:
-        has_layout = bool(extras) and MemRefLayout.holds_for(extras[0])
-        layout, *spaces = extras if has_layout else (None, *extras)
-        require(len(spaces) <= 1, "expected at most a layout and then a memory space")
-        return builtin.MemRefType(element, self.dimensions(sizes), layout, *spaces)
+        if extras and not MemRefLayout.holds_for(extras[0]):
+            extras = None, *extras
+        require(len(extras) <= 2, "expected at most a layout and then a memory space")
+        return builtin.MemRefType(element, self.dimensions(sizes), *extras)
 
     def unranked_memref_type(self, element: Type, space: Attribute | None) -> Type:
         require(not MemRefLayout.holds_for(space), "an unranked memref cannot have a layout")
         return builtin.UnrankedMemRefType(element, space)
 
     def vector_type(self, sizes: str | None, element: Type) -> Type:
-        scalable = ["[" in size for size in (sizes or "").split("x")[:-1]]
-        shape = self.dimensions(sizes and sizes.replace("[", "").replace("]", ""))
-        return builtin.VectorType(element, shape, scalable)
+        scalable = ["[" in size for size in sizes.split("x")[:-1]] if sizes else ()
+        return builtin.VectorType(element, self.dimensions(sizes), scalable)
 
     # Attributes
 
@@ -226,10 +234,9 @@ class AttributeBuilder(AffineBuilder):
     def unknown_location(self) -> Location:
         return UnknownLoc()
 
-    def file_location(self, file: str, *texts: str | None) -> Location:
-        line, column, *end = [text and _bounded(text, 32, "line or column") for text in texts]
-        start: list[Any] = [line, column or 0]
-        stop: list[Any] = [line if end[0] is None else end[0], end[1]] if end else start
+    def file_location(self, file: str, line: str, column: str | None, *end: str | None) -> Location:
+        start = _coordinate(line), _coordinate(column or "0")
+        stop = (_coordinate(end[0] or line), _coordinate(end[1] or "0")) if end else start
         return FileLineColLoc(unquote(file), *start, *(() if stop == start else stop))
 
     def name_location(self, name: str, child: Location | None) -> Location:

@@ -25,9 +25,11 @@ _SPACE = re.compile(r"\s*", re.ASCII)
 
 # The stack is flat: None, then the start, value and following state of each symbol.
 _ENTRY = 3
-_Gather: TypeAlias = Callable[[list[Any]], Sequence[Any]]
+_Gather: TypeAlias = Callable[[list[Any]], Any]
 _Reduction: TypeAlias = tuple[str, int, _Gather, str | None, bool]
-_Move: TypeAlias = tuple[int, int, str | None] | None
+"""Origin, stack slots, what picks the children, builder method, and whether one child suffices."""
+_Move: TypeAlias = tuple[str, int, str | None, _Reduction | None]
+"""A terminal, its effect on the depth, its island method, and the reduction to make before it."""
 
 
 class TextError(Exception):
@@ -50,28 +52,43 @@ class UnexpectedText(TextError):
 class _State:
     """One row of the tables, with a regex for just the terminals that matter in it."""
 
-    __slots__ = ("default", "expected", "gotos", "match", "moves", "reductions")
+    __slots__ = ("after", "default", "expected", "match", "moves", "renames_to")
 
-    def __init__(self, tables: Tables, number: int) -> None:
-        terminals, rules, states, _ = tables
-        shifts, reductions, default, self.gotos = states[number]
+    def __init__(self, states: _States, number: int) -> None:
+        terminals, rules, rows, _ = states.tables
+        shifts, reductions, default, gotos = rows[number]
         names = [name for name in terminals if name in shifts or name in reductions]
-        choices = "|".join(f"(?P<{name}>{terminals[name][0]})" for name in names)
-        regex = re.compile(rf"\s*+(?:{choices})", re.ASCII) if names else None
+        # A group after each choice, not around it, lets `re` skip choices by their first letter.
+        choices = "|".join(f"(?:{terminals[name][0]})(?P<{name}>)" for name in names)
+        regex = re.compile(rf"\s*+()(?:{choices})", re.ASCII) if names else None
         self.match = regex and regex.match
+        self.after = _Successors(states, shifts | gotos)
         self.default = None if default is None else _reduction(*rules[default])
+        self.renames_to = None if names or default is None else _renaming(*rules[default])
         self.expected = [terminals[name][1] for name in names if name in shifts]
         self.moves: dict[Any, _Move] = {}
-        self.reductions: dict[Any, _Reduction] = {}
         for name in names:
-            group = regex and regex.groupindex[name]
-            if name in shifts:
-                nesting = _BRACKETS.get(terminals[name][1].strip("'"), 0)
-                island = name.lower() if name.endswith("_ISLAND") else None
-                self.moves[group] = shifts[name], nesting, island
-            else:
-                self.moves[group] = None
-                self.reductions[group] = _reduction(*rules[reductions[name]])
+            nesting = _BRACKETS.get(terminals[name][1].strip("'"), 0)
+            island = name.lower() if name.endswith("_ISLAND") else None
+            reduction = None if name in shifts else _reduction(*rules[reductions[name]])
+            self.moves[regex and regex.groupindex[name]] = name, nesting, island, reduction
+
+
+class _Successors(dict[str, _State]):
+    """The state after each symbol, past any that would only give that symbol another name."""
+
+    def __init__(self, states: _States, numbers: dict[str, int]) -> None:
+        self._states, self._numbers = states, numbers
+
+    def __missing__(self, symbol: str) -> _State:
+        state = self._states[self._numbers[symbol]]
+        return self.setdefault(symbol, self[state.renames_to] if state.renames_to else state)
+
+
+def _renaming(
+    origin: str, size: int, children: list[Child], method: str | None, transparent: bool
+) -> str | None:
+    return origin if transparent and size == 1 and children == [(0, False)] else None
 
 
 def _reduction(
@@ -83,6 +100,8 @@ def _reduction(
         gather = partial(_splice, [(at, spliced) for at, (_, spliced) in zip(slots, children)])
     elif len(slots) > 1:
         gather = itemgetter(*slots)
+    elif slots and transparent:
+        gather, method = itemgetter(*slots), None
     else:
         gather = itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))
     return origin, size * _ENTRY, gather, method, transparent
@@ -105,7 +124,7 @@ class _States(dict[int, _State]):
         self.tables = tables
 
     def __missing__(self, number: int) -> _State:
-        state = self[number] = _State(self.tables, number)
+        state = self[number] = _State(self, number)
         return state
 
 
@@ -136,39 +155,36 @@ class Grammar:
         state = states[first]
         stack: list[Any] = [None, state]
         while True:
-            reduction = state.default
             if state.match and (found := state.match(text, pos)):
-                group: Any = found.lastindex
-                if move := state.moves[group]:
-                    target, nesting, island = move
-                    begin, pos = found.span(group)
-                    depth += nesting
-                    if depth > MAX_NESTING:
+                terminal, nesting, island, reduction = state.moves[found.lastindex]
+                if reduction is None:
+                    begin, pos = found.end(1), found.end()
+                    if nesting and (depth := depth + nesting) > MAX_NESTING:
                         raise TextError(begin, TOO_DEEP)
                     if island:
                         value, pos = getattr(builder, island)(begin, pos, depth)
                     else:
-                        value = found[group]
-                    state = states[target]
+                        value = text[begin:pos]
+                    state = state.after[terminal]
                     stack += begin, value, state
                     continue
-                reduction = state.reductions[group]
-            if reduction is None:
+            elif (reduction := state.default) is None:
                 if state is states[final]:
                     return stack[-2], pos
                 space = _SPACE.match(text, pos)
                 raise UnexpectedText(space.end() if space else pos, state.expected)
             origin, size, gather, method, transparent = reduction
             value = gather(stack)
-            begin = stack[-size] if size else pos
-            if transparent and len(value) == 1:
-                value = value[0]
-            elif method:
+            if method:
                 try:
-                    value = getattr(builder, method)(*value)
+                    is_own = transparent and len(value) == 1
+                    value = value[0] if is_own else getattr(builder, method)(*value)
                 except VerifyError as error:
-                    raise TextError(begin, error.message) from None
-            if size:
-                del stack[-size:]
-            state = states[stack[-1].gotos[origin]]
-            stack += begin, value, state
+                    raise TextError(stack[-size] if size else pos, error.message) from None
+            # The first symbol's entry becomes the rule's, as they start at the same place.
+            if size > _ENTRY:
+                del stack[_ENTRY - size :]
+            elif not size:
+                stack += pos, None, None
+            stack[-2] = value
+            stack[-1] = state = stack[-4].after[origin]

@@ -7,8 +7,9 @@ how to number the aliases, so the IR itself is walked only once.
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import chain, islice
 from typing import TypeAlias
 
 from pyir.dialects.builtin import ArrayAttr, DictionaryAttr, DistinctAttr, Resource
@@ -33,7 +34,9 @@ LATE = "l"
 _BARE = "b"
 """Follows the number of a location within another, which has no `loc()` of its own."""
 
-_MARKER = f"{MARK}(.)([0-9]+){_BARE}?{END}"
+_find_markers = re.compile(f"{MARK}([^{MENTION}{LATE}])([0-9]+)").findall
+"""The kind and number of each marker that asks for a definition."""
+_CHUNKS_AT_ONCE = 256
 _HOLD_ATTRIBUTES = (ArrayAttr, DictionaryAttr, DistinctAttr, FusedLoc)
 _Late: TypeAlias = Callable[[], Iterable[str]]
 
@@ -42,8 +45,7 @@ def visit(text: str) -> str:
     """Markers that print nothing, but number the aliases in `text` as if it stood here."""
     if MARK not in text:
         return ""
-    found = re.findall(_MARKER, text)
-    return "".join([MARK + k.upper() + n + END for k, n in found if k not in (MENTION, LATE)])
+    return "".join([f"{MARK}{kind.upper()}{number}{END}" for kind, number in _find_markers(text)])
 
 
 def unvisited(text: str) -> str:
@@ -104,17 +106,13 @@ class Aliases:
         return self._finished(chunks) if self._aliased or self._late else chunks
 
     def _finished(self, chunks: list[str]) -> Iterator[str]:
-        for chunk in chunks:
-            if MARK in chunk:
-                self._visit(chunk, False)
+        for text in _joined(chunks):
+            self._visit(text, False)
         order = self._name_aliases()
-        yield from self._definitions([n for n in order if not self._at_bottom[n]])
-        for chunk in chunks:
-            if MARK in chunk:
-                yield from self._filled(chunk)
-            else:
-                yield chunk
-        yield from self._definitions([n for n in order if self._at_bottom[n]])
+        top = self._definitions([n for n in order if not self._at_bottom[n]])
+        bottom = self._definitions([n for n in order if self._at_bottom[n]])
+        for text in _joined(chain(top, chunks, bottom)):
+            yield from self._filled(text)
 
     def _body(self, number: int) -> str:
         if number not in self._bodies:
@@ -122,14 +120,13 @@ class Aliases:
         return self._bodies[number]
 
     def _visit(self, text: str, within_trailing: bool) -> None:
-        for kind, digits in re.findall(_MARKER, text):
-            if kind not in (MENTION, LATE):
-                number, can_wait = int(digits), within_trailing or kind.lower() == TRAILING_USE
-                before = self._at_bottom.get(number)
-                if before is None or (before and not can_wait):
-                    self._at_bottom[number] = can_wait
-                    if MARK in (body := self._body(number)):
-                        self._visit(body, can_wait)
+        for kind, digits in _find_markers(text):
+            number, can_wait = int(digits), within_trailing or kind.lower() == TRAILING_USE
+            before = self._at_bottom.get(number)
+            if before is None or (before and not can_wait):
+                self._at_bottom[number] = can_wait
+                if MARK in (body := self._body(number)):
+                    self._visit(body, can_wait)
 
     def _depth(self, attribute: Attribute) -> int:
         """How far below `attribute` its deepest alias lies, counting from 1; 0 if there is none."""
@@ -154,19 +151,20 @@ class Aliases:
             stem = _stem(attribute.alias_name() or "")
             keys[number] = self._depth(attribute), not isinstance(attribute, Type), stem
         order = sorted(keys, key=keys.__getitem__)
-        counts = Counter[str]()
+        counts: dict[str, int] = {}
         for number in order:
             _, is_attribute, stem = keys[number]
-            suffix = f"{'_' * stem[-1].isdigit()}{counts[stem]}" if counts[stem] else ""
-            while counts[stem + suffix] and suffix:
-                suffix += "_"
-            self._names[number] = f"{'#' if is_attribute else '!'}{stem}{suffix}"
-            counts.update({stem, stem + suffix})
+            name, count = stem, counts.get(stem, 0)
+            if count:
+                name = f"{stem}{'_' * stem[-1].isdigit()}{count}"
+                while name in counts:
+                    name += "_"
+            counts[name], counts[stem] = 1, count + 1
+            self._names[number] = f"{'#' if is_attribute else '!'}{name}"
         return order
 
     def _definitions(self, numbers: list[int]) -> Iterator[str]:
-        for number in numbers:
-            yield from self._filled(f"{self._names[number]} = {self._body(number)}\n")
+        return (f"{self._names[number]} = {self._body(number)}\n" for number in numbers)
 
     def _filled(self, text: str) -> Iterator[str]:
         first, *rest = text.split(MARK)
@@ -202,6 +200,14 @@ class Aliases:
             yield from _braced(sections, "", "\n{-#", "#-}\n")
 
 
+def _joined(chunks: Iterable[str]) -> Iterator[str]:
+    """The same text in fewer pieces, as each search for markers has a fixed cost."""
+    remaining = iter(chunks)
+    while batch := list(islice(remaining, _CHUNKS_AT_ONCE)):
+        yield "".join(batch)
+
+
+@lru_cache
 def _stem(name: str) -> str:
     """`name` as an identifier that a number can follow."""
     stem = re.sub(r"(?a)[^\w$-]", lambda c: "_" if c[0] == " " else f"{ord(c[0]):X}", name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from pyir.ir import Attribute, require
@@ -20,10 +21,13 @@ from .types import MemRefLayout
 
 
 def _check_inputs(exprs: Iterable[AffineExpr], dim_count: int, symbol_count: int) -> None:
-    for part in (part for expr in exprs for part in expr.walk()):
-        if isinstance(part, AffineDim | AffineSymbol):
-            count = dim_count if isinstance(part, AffineDim) else symbol_count
+    counts: dict[type, int] = {AffineDim: dim_count, AffineSymbol: symbol_count}
+    parts: list[Any] = list(exprs)
+    for part in parts:
+        if (count := counts.get(part.__class__)) is not None:
             require(0 <= part.position < count, "use of an undeclared dimension or symbol")
+        elif part.__class__ is not AffineConstant:
+            parts += part.lhs, part.rhs
 
 
 class AffineMap(MemRefLayout, name="affine_map"):
@@ -49,6 +53,7 @@ class AffineMap(MemRefLayout, name="affine_map"):
         return AffineMap(dim_count, symbol_count, [as_affine(r) for r in function(*inputs)])
 
     @staticmethod
+    @lru_cache
     def identity(rank: int) -> AffineMap:
         return AffineMap.permutation(range(rank))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from math import gcd
 from typing import Any, ClassVar
 
@@ -54,7 +55,7 @@ class AffineExpr(Attribute):
     @property
     def is_symbolic(self) -> bool:
         """Whether it is made of symbols and constants alone."""
-        return not any(isinstance(expr, AffineDim) for expr in _leaves_from_right(self))
+        return True
 
     @property
     def is_pure_affine(self) -> bool:
@@ -104,6 +105,10 @@ class AffineConstant(AffineExpr):
 class AffineDim(AffineExpr):
     position: int
 
+    @property
+    def is_symbolic(self) -> bool:
+        return False
+
     def evaluate(self, dims: Sequence[int] = (), symbols: Sequence[int] = ()) -> int:
         return dims[self.position]
 
@@ -122,6 +127,16 @@ class AffineBinaryExpr(AffineExpr):
     spelling: ClassVar[str]
     compute: ClassVar[Callable[[Any, Any], Any]]
     """The operator, for two integers or two expressions. Call it on the class."""
+
+    @property
+    def is_symbolic(self) -> bool:
+        # Sums lean left, and may be too long to recurse down.
+        expr: AffineExpr = self
+        while isinstance(expr, AffineBinaryExpr):
+            if not expr.rhs.is_symbolic:
+                return False
+            expr = expr.lhs
+        return expr.is_symbolic
 
     def evaluate(self, dims: Sequence[int] = (), symbols: Sequence[int] = ()) -> int:
         return type(self).compute(
@@ -162,37 +177,28 @@ def as_affine(value: AffineExpr | int) -> AffineExpr:
     return value if isinstance(value, AffineExpr) else AffineConstant(value)
 
 
-def _leaves_from_right(expr: AffineExpr) -> Iterator[AffineExpr]:
-    # Sums lean left, so their nearest leaves are on the right.
-    stack = [expr]
-    while stack:
-        if isinstance(expr := stack.pop(), AffineBinaryExpr):
-            stack += expr.lhs, expr.rhs
-        else:
-            yield expr
-
-
 def _fits(value: int) -> bool:
     """Constants are 64 bits wide: a result past that stays unfolded."""
     return -(2**63) <= value < 2**63
 
 
 def _in_order(lhs: AffineExpr, rhs: AffineExpr) -> tuple[AffineExpr, AffineExpr]:
-    match lhs, rhs:
-        case (AffineDim(a), AffineDim(b)) | (AffineSymbol(a), AffineSymbol(b)) if a > b:
-            return rhs, lhs
-        case _:
-            return lhs, rhs
+    if type(lhs) is type(rhs) and getattr(lhs, "position", 0) > getattr(rhs, "position", 0):
+        return rhs, lhs
+    return lhs, rhs
 
 
 def _term_and_factor(expr: AffineExpr) -> tuple[AffineExpr, int]:
-    match expr:
-        case AffineMul(term, AffineConstant(factor)):
-            return term, factor
-        case _:
-            return expr, 1
+    if type(expr) is AffineMul and type(expr.rhs) is AffineConstant:
+        return expr.lhs, expr.rhs.value
+    return expr, 1
 
 
+# Programs repeat a few small expressions, and simplifying one tries many patterns.
+_remembered = lru_cache(maxsize=4096)
+
+
+@_remembered
 def _add(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
     return _simplified_sum(lhs, rhs) or AffineAdd(*_in_order(lhs, rhs))
 
@@ -224,6 +230,7 @@ def _simplified_sum(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr | None:
             return None
 
 
+@_remembered
 def _multiply(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
     match lhs, rhs:
         case AffineConstant(a), AffineConstant(b):
@@ -248,6 +255,7 @@ def _is_multiple(expr: AffineExpr, divisor: int) -> bool:
     return expr.largest_known_divisor() % divisor == 0
 
 
+@_remembered
 def _divide(kind: type[AffineBinaryExpr], lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
     match lhs, rhs:
         case _, AffineConstant(0):
@@ -266,6 +274,7 @@ def _divide(kind: type[AffineBinaryExpr], lhs: AffineExpr, rhs: AffineExpr) -> A
             return kind(lhs, rhs)
 
 
+@_remembered
 def _modulo(lhs: AffineExpr, rhs: AffineExpr) -> AffineExpr:
     if not isinstance(rhs, AffineConstant) or (c := rhs.value) < 1:
         return AffineMod(lhs, rhs)

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from operator import index as as_integer
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias
 
 from pyir.ir import Attribute, Type, TypeVar, VerifyError
+from pyir.ir.constraints import hints_of
+from pyir.ir.declarations import fields_of
 from pyir.numeric import Float
 
 from .types import FloatType, IndexType, IntegerType, NoneType, Signedness, i1
@@ -31,15 +34,22 @@ class TypedAttr(Attribute, _HasType[T]):
     __type_variable__: ClassVar[object] = T
 
 
+@cache
+def _fields_with_parts(cls: type[Attribute]) -> list[str]:
+    plain = (int, str, bytes, int | None, Sequence[int])
+    return [name for name in fields_of(cls) if hints_of(cls)[name] not in plain]
+
+
 def direct_parts(attribute: Attribute) -> list[Attribute]:
     """The attributes that `attribute` holds, without those that they hold in turn."""
     parts: list[Attribute] = []
-    pending = list(attribute.field_values().values())
-    while pending:
-        if isinstance(value := pending.pop(), Attribute):
-            parts.append(value)
-        elif value.__class__ is tuple:
-            pending += value
+    for name in _fields_with_parts(attribute.__class__):
+        pending = [getattr(attribute, name)]
+        for value in pending:
+            if value.__class__ is tuple:
+                pending += value
+            elif isinstance(value, Attribute):
+                parts.append(value)
     return parts
 
 
@@ -140,7 +150,9 @@ class DictionaryAttr(Attribute):
 
     @classmethod
     def normalize(cls, entries: Any) -> tuple[Any]:
-        return (sorted(dict(entries).items(), key=_bytes_of_name),)
+        by_name = dict(entries)
+        key = _name_of if "".join(by_name).isascii() else _bytes_of_name
+        return (sorted(by_name.items(), key=key),)
 
     def get(self, name: str, default: Attribute | None = None) -> Attribute | None:
         entries = self.entries

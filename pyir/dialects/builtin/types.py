@@ -32,7 +32,7 @@ class VectorElement(Type):
 
 
 def require_element(trait: type[Type], element: Type, container: str) -> None:
-    if not trait.holds_for(element):
+    if not (isinstance(element, trait) or trait.holds_for(element)):
         name = trait.__name__
         raise VerifyError(
             f"invalid {container} element type '{element}'; to allow it, derive its class from "
@@ -192,8 +192,8 @@ class ShapedType(Type, Generic[ElemT]):
     shape: Sequence[int]
 
     def check(self) -> None:
-        valid = not self.has_rank or all(DYNAMIC <= size < 2**63 for size in self.shape)
-        require(valid, "invalid dimension size")
+        if (shape := self.shape) and (min(shape) < DYNAMIC or max(shape) >= 2**63):
+            require(not self.has_rank, "invalid dimension size")
 
     @property
     def has_rank(self) -> bool:
@@ -282,7 +282,7 @@ class VectorType(ValueSemantics[ElemT], TensorElement, MemRefElement, name="vect
 
     def check(self) -> None:
         require_element(VectorElement, self.element_type, "vector")
-        require(all(size > 0 for size in self.shape), "vector types must have positive sizes")
+        require(min(self.shape, default=1) > 0, "vector types must have positive sizes")
         fits = len(self.scalable) in (0, len(self.shape))
         require(fits, "a vector needs one scalable flag for each dimension")
 

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
@@ -50,8 +51,10 @@ _ITERATORS = {StringAttr(each.name.lower()): EnumAttr(each) for each in Iterator
 _ITERATOR_WORDS: dict[Attribute, Attribute] = {boxed: word for word, boxed in _ITERATORS.items()}
 
 
-def _translated(iterators: Any, table: dict[Any, Any]) -> ArrayAttr:
+@lru_cache
+def _translated(iterators: Any, to_words: bool) -> ArrayAttr:
     require(isinstance(iterators, ArrayAttr), "expected an array of 'iterator_types'")
+    table: dict[Any, Any] = _ITERATOR_WORDS if to_words else _ITERATORS
     return ArrayAttr([table.get(each, each) for each in iterators])
 
 
@@ -79,7 +82,7 @@ class GenericOp(Structured, name="linalg.generic"):
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         entries = dict(parser.dictionary().items()) if parser.peek("{") else _aliased(parser)
-        entries["iterator_types"] = _translated(entries.get("iterator_types"), _ITERATORS)
+        entries["iterator_types"] = _translated(entries.get("iterator_types"), to_words=False)
         attributes, inputs, outputs = parse_operands(parser)
         attributes = merged(DictionaryAttr(entries), attributes)
         if parser.accept("attrs"):
@@ -92,7 +95,7 @@ class GenericOp(Structured, name="linalg.generic"):
     def spell(self, printer: Printer) -> str:
         entries = stored_properties(self)
         del entries["operandSegmentSizes"]
-        entries["iterator_types"] = _translated(entries["iterator_types"], _ITERATOR_WORDS)
+        entries["iterator_types"] = _translated(entries["iterator_types"], to_words=True)
         others = printer.entries(list(self.attributes.items()))
         return (
             f" {printer.dictionary(entries.items())}{spell_operands(printer, self)}"

@@ -33,12 +33,12 @@ from pyir.ir import (
     Type,
     Value,
     VerifyError,
-    isa,
     require,
     types_of,
 )
 
 _CONTAINERS = MemRefType, TensorType
+_ANY_CONTAINERS: tuple[type, ...] = BaseMemRefType, BaseTensorType
 
 
 @enum_syntax("linalg.iterator_type")
@@ -152,7 +152,7 @@ class Structured(SingleBlock, RecursivelyPure):
         return GenericOp(self.inputs, self.outputs, maps, iterators, self.body.clone())
 
     def infer_types(self) -> Sequence[Type]:
-        return [type for type in types_of(self.outputs) if isa(type, BaseTensorType)]
+        return [value.type for value in self.outputs if isinstance(value.type, BaseTensorType)]
 
     def effects(self) -> Sequence[Effect]:
         found: list[Effect] = []
@@ -202,7 +202,7 @@ def _check_structure(
 ) -> None:
     are_containers = all(isinstance(each, _CONTAINERS) for each in types[input_count:])
     require(are_containers, "needs outputs that are ranked tensors or memrefs")
-    kinds = {type(each) for each in types if isa(each, BaseMemRefType | BaseTensorType)}
+    kinds = {each.__class__ for each in types if isinstance(each, _ANY_CONTAINERS)}
     is_pure = kinds in ({MemRefType}, {TensorType})
     require(is_pure or not types, "needs either ranked tensors or ranked memrefs, and not both")
     require(len(maps) == len(types), f"needs {len(types)} indexing maps, one for each operand")
@@ -224,11 +224,11 @@ def _check_sizes(shapes: Sequence[Sequence[int]], maps: Sequence[AffineMap]) -> 
     if DYNAMIC in ranges:
         return
     corners = [0] * len(ranges), [size - 1 for size in ranges]
-    for which, (shape, map) in enumerate(zip(shapes, maps)):
-        for position, (size, subscript) in enumerate(zip(shape, map.results)):
+    for which, (shape, given) in enumerate(zip(shapes, maps)):
+        for position, (size, subscript) in enumerate(zip(shape, given.results)):
             if size > 0:
                 try:
-                    low, high = sorted(subscript.evaluate(corner) for corner in corners)
+                    low, high = sorted(map(subscript.evaluate, corners))
                 except ZeroDivisionError:
                     raise VerifyError(f"divides by zero in indexing map #{which}") from None
                 if low < 0 or (
