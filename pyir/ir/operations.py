@@ -382,6 +382,12 @@ class Operation(Located, metaclass=Declared):
 
         return clone_op(self, {} if mapping is None else mapping)
 
+    def __copy__(self) -> Self:
+        return self.clone()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.clone()
+
     def is_equivalent(self, other: Operation) -> bool:
         """Whether both have the same structure and use the same outer values, locations aside."""
         from .cloning import are_equivalent

@@ -59,7 +59,8 @@ class Located:
         """The place to show in a message about this."""
         origin = self._origin
         if isinstance(origin, Source):
-            return origin.position(self._offset)
+            # An implied module stands past the end, so as to share its offset with no op.
+            return origin.position(self._offset if self._offset < len(origin.text) else 0)
         return origin.position() if origin else None
 
     def diagnostic(self, severity: Severity, message: str) -> Diagnostic:
