@@ -29,12 +29,12 @@ def time_command(module, arrays):
         command = [tool("pyir-run"), program]
         for position, array in enumerate(arrays):
             np.save(path := Path(folder, f"{position}.npy"), array)
-            command += ["--arg", path]
+            command += ["--arg", path, "--output", Path(folder, f"new{position}.npy")]
         return run_command(command)[0]
 
 
 def compare_on_transformer(layers):
-    """Each side starts from a parsed module. The command also starts up, parses and prints."""
+    """Each side starts from a parsed module. The command also starts up, parses and saves."""
     inputs = transformer.inputs(layers)
     module, arrays = from_jax(transformer.step, *inputs), jax.tree.leaves(inputs)
     ours, expected = run_call(partial(run, module, "main", *arrays)), []

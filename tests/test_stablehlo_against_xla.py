@@ -27,6 +27,11 @@ def wide_types():
         yield
 
 
+def in_xla(function, arguments):
+    compiled = jax.jit(function, compiler_options={"xla_backend_optimization_level": 0})
+    return jax.tree.leaves(compiled(*arguments))
+
+
 def in_pyir(module, arguments):
     found = run(module, "main", *arguments)
     return list(found) if isinstance(found, tuple | list) else [found]
@@ -53,7 +58,7 @@ def assert_agree(found, expected, tolerance=0.0, label=""):
 
 
 def check_against_xla(function, arguments, tolerance=1e-9):
-    expected = jax.tree.leaves(jax.jit(function)(*arguments))
+    expected = in_xla(function, arguments)
     found = in_pyir(from_jax(function, *arguments), arguments)
     for position, pair in enumerate(zip(found, expected, strict=True)):
         assert_agree(*pair, tolerance, f"result {position}")
@@ -78,7 +83,7 @@ def check_against_reference(function, arguments):
         return  # It aborts on some empty arrays.
     # jaxlib cannot return complex numbers, and reads every index as signed.
     arguments = [x.real if x.dtype.kind == "c" else x for x in arguments]
-    arguments = [x.astype("i8") if x.dtype == "u1" else x for x in arguments]
+    arguments = [x.astype("i8") if x.dtype in ("u1", "u8") else x for x in arguments]
     module = from_jax(function, *arguments)
     for pair in zip(in_pyir(module, arguments), in_reference(module, arguments), strict=True):
         assert_agree(*pair)
@@ -95,7 +100,7 @@ def check_functions(names, arguments, tolerance=0.0):
         return [getattr(lax, name)(*operands) for name in names.split()]
 
     found = in_pyir(from_jax(call, *arguments), arguments)
-    for name, *pair in zip(names.split(), found, jax.jit(call)(*arguments), strict=True):
+    for name, *pair in zip(names.split(), found, in_xla(call, arguments), strict=True):
         assert_agree(*pair, tolerance, name)
     return found
 
@@ -174,7 +179,7 @@ def test_a_program_with_symbolic_shapes():
     shape = jax.export.symbolic_shape("n, 2 * n")
     module = from_jax(function, jax.ShapeDtypeStruct(shape, float))
     x = np.random.default_rng(0).normal(size=(3, 6))
-    for pair in zip(in_pyir(module, [x]), jax.tree.leaves(jax.jit(function)(x)), strict=True):
+    for pair in zip(in_pyir(module, [x]), in_xla(function, [x]), strict=True):
         assert_agree(*pair, 1e-9)
     with pytest.raises(pyir.ir.DiagnosticError, match=r"args\[0\].shape\[1\] \(= 5\)"):
         in_pyir(module, [x[:, :5]])

@@ -257,6 +257,28 @@ def test_ragged_dot_over_a_summed_dimension_with_batches():
     assert evaluate(body, "2x3xi32 2x3xi32 2x2xi32", "2x2xi32", *arguments) == [[1, 24], [6, 0]]
 
 
+def test_ragged_dot_over_rows():
+    numbers = """#chlo.ragged_dot<lhs_contracting_dimensions = [1],
+        rhs_contracting_dimensions = [2], lhs_ragged_dimensions = [0],
+        rhs_group_dimensions = [1]>"""
+    body = f'%r = "chlo.ragged_dot"(%a, %b, %c) {{ragged_dot_dimension_numbers = {numbers}}}'
+    types = "4x1xi32 2x3x1xi32 3xi32", "4x2xi32"
+    arguments = [[1], [2], [3], [4]], [[[1], [5], [10]], [[-1], [5], [100]]], [2, 0, 1]
+    assert evaluate(body + " SIGNATURE", *types, *arguments) == [
+        [1, -1],
+        [2, -2],
+        [30, 300],
+        [0, 0],
+    ]
+
+
+def test_the_kernel_of_asin_and_acos():
+    z, type = np.array([0.3 + 2j, -4 - 0.1j, 0.5, 3 + 1e-9j]), "4xcomplex<f64>"
+    w = np.array(evaluate('%r = "chlo._asin_acos_kernel"(%a) SIGNATURE', type, type, z))
+    asin = np.arctan2(z.real, w.real) + 1j * np.sign(z.imag) * w.imag
+    np.testing.assert_allclose(asin, np.arcsin(z))
+
+
 def test_rng_keeps_to_its_limits_and_repeats():
     body = "%r = stablehlo.rng %a, %b, %c, distribution = UNIFORM SIGNATURE"
     first, second = (evaluate(body, "bf16 bf16 1xi64", "?xbf16", 2, 3, [999]) for _ in range(2))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pyir.dialects import stablehlo as hlo
-from pyir.dialects.builtin import DYNAMIC, DictionaryAttr
+from pyir.dialects.builtin import DictionaryAttr
 from pyir.dialects.stablehlo.windows import windows
 from pyir.interpreter import (
     Array,
@@ -23,7 +23,7 @@ from pyir.interpreter import (
 )
 from pyir.interpreter.conversion import check_shape
 from pyir.interpreter.rules import SeesPoison, takes_frame
-from pyir.ir import VerifyError
+from pyir.ir import Type, VerifyError
 
 from . import lapack, special
 from .arithmetic import precisely
@@ -122,8 +122,13 @@ def _allocate(op: hlo.CustomCallOp) -> list[Array]:
     return [_zeros(type) for type in op.result_types]
 
 
-def _zeros(type: Any) -> Array:
-    return np.broadcast_to(np.zeros((), stored_dtype(type)), [max(n, 0) for n in type.shape])
+def _declared_shape(type: Any) -> list[int]:
+    """With 0 for each dynamic size."""
+    return [max(size, 0) for size in type.shape]
+
+
+def _zeros(type: Type) -> Array:
+    return np.broadcast_to(np.zeros((), stored_dtype(type)), _declared_shape(type))
 
 
 @_target("mhlo.erf")
@@ -147,11 +152,12 @@ def _top_k(op: hlo.CustomCallOp, x: Array, count: Array | None = None) -> list[A
 @_target("ApproxTopK", "stablehlo.dynamic_approx_top_k")
 def _approximate_top_k(op: hlo.CustomCallOp, *operands: Array, frame: Frame) -> list[Array]:
     """Its operands are the inputs, their initial values, and perhaps the count. It is exact."""
-    settings, type = _settings(op), op.result_types[0]
+    settings = _settings(op)
     axis = settings["reduction_dim"]
-    count = int(operands[-1]) if len(operands) % 2 else type.shape[axis]
+    declared = _declared_shape(op.result_types[0])[axis] or settings.get("top_k", 0)
+    count = int(operands[-1]) if len(operands) % 2 else declared
     ordered = sort_by(_computation(op, frame), operands[: len(operands) // 2], axis)
-    return [x.take(range(settings["top_k"] if count == DYNAMIC else count), axis) for x in ordered]
+    return [x.take(range(count), axis) for x in ordered]
 
 
 @_target("stablehlo.dynamic_reduce_window")

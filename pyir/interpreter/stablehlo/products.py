@@ -68,6 +68,8 @@ def contract(lhs: Array, rhs: Array, numbers: PairedDimensions) -> Array:
 
 
 def _rounded(x: Array, precision: Type) -> Array:
+    if layout_of(x.dtype).kind != "f":
+        return x
     if isinstance(precision, FloatTF32Type):
         return reduce_precision(convert(x, np.dtype(np.float32)), 8, 10)
     return convert(x, stored_dtype(precision))
