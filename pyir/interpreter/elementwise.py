@@ -29,8 +29,8 @@ def _listed(op: Operation, found: Datum) -> list[Datum]:
 
 def _forbidden(op: Operation) -> Any:
     """A test for the floats that the op's fast-math flags turn into poison, if there are any."""
-    flags = (getattr(op, "fastmath", None) or FastMath.NONE) & (FastMath.NNAN | FastMath.NINF)
-    if not flags:
+    flags: FastMath | None = getattr(op, "fastmath", None)
+    if not (flags and flags & (FastMath.NNAN | FastMath.NINF)):
         return None
     no_nan, no_infinity = FastMath.NNAN in flags, FastMath.NINF in flags
 

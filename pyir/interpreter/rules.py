@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from pyir.ir import Operation, UnregisteredOp, registry
@@ -31,7 +31,10 @@ class SeesPoison(NamedTuple):
     kernel: Kernel
 
 
-def _load_rules_for(cls: type[Operation]) -> None:
+@lru_cache(maxsize=1024)
+def _load_rules_for(cls: type) -> None:
+    if not issubclass(cls, Operation):
+        return
     package, _, module = cls.__module__.partition(".dialects.")
     if package == "pyir" and not module.startswith("_"):
         registry.load(RULES, module.partition(".")[0])
@@ -53,7 +56,7 @@ class RuleTable:
 
     def find(self, op: Operation) -> Rule | None:
         for cls in type(op).__mro__:
-            if cls not in self._rules and issubclass(cls, Operation):
+            if cls not in self._rules:
                 _load_rules_for(cls)
             if cls in self._rules:
                 return self._rules[cls]
