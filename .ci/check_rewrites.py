@@ -17,10 +17,12 @@ from pathlib import Path
 import pyir
 from pyir.checking import BadRewrite, RewriteChecker
 from pyir.ir.diagnostics import handling_diagnostics
-from pyir.passes import find_pass, parse_pass
+from pyir.passes import parse_pass
+from pyir.tools.opt import Opt
 
 SUITES = ["canonicalize", "canonicalize-scf", "fold", "transform"]
 FAULTS = ["bad rewrite", "crashed"]
+FLAGS = Opt([]).declared
 
 
 def passes_of(arguments):
@@ -28,7 +30,7 @@ def passes_of(arguments):
         name, _, value = argument.lstrip("-").partition("=")
         if name == "pass-pipeline":
             yield value
-        elif find_pass(name):
+        elif name not in FLAGS:
             yield parse_pass(name, value)
 
 

@@ -21,13 +21,13 @@ from pyir.interpreter import (
     element_for,
     from_attribute,
 )
-from pyir.ir import Operation, Type, is_public, types_of
+from pyir.ir import Operation, Type, is_public, lookup_symbol, types_of
 
 from .inputs import MAX_BYTES, Hints, Memory, Source
 from .symbols import Dependencies
 from .trials import Trial
 
-_CALL_COST, _ELEMENTS_PER_STEP = 10, 100
+_CALL_COST, _ELEMENTS_PER_STEP = 20, 100
 
 
 class View(NamedTuple):
@@ -40,7 +40,8 @@ class View(NamedTuple):
 
 
 class Seen(NamedTuple):
-    datum: Datum | View
+    datum: Datum
+    """For a memref, a `View`."""
     type: Type
 
 
@@ -80,14 +81,11 @@ class Subject:
     def ops(self) -> list[Operation]:
         return [op for symbol in self._symbols for op in symbol.walk()]
 
-    @cached_property
-    def globals(self) -> dict[str, GlobalOp]:
-        """Those that can change, or whose contents the module does not give."""
-        return {
-            symbol.sym_name: symbol
-            for symbol in self._symbols
-            if isinstance(symbol, GlobalOp) and (not symbol.constant or not symbol.initial_value)
-        }
+    def _variables(self, names: Sequence[str]) -> list[GlobalOp]:
+        """The globals that can change, or whose contents the module does not give."""
+        found = (lookup_symbol(self.function, name) for name in names)
+        variables = (op for op in found if isinstance(op, GlobalOp))
+        return [op for op in variables if not op.constant or op.initial_value is None]
 
     def run(self, trial: Trial, hints: Hints, max_steps: int) -> Behaviour:
         world = _World(self._interpreter, trial, hints)
@@ -95,7 +93,8 @@ class Subject:
         interpreter.external = world.call
         interpreter.max_steps = interpreter.steps_left = max_steps
         try:
-            interpreter.globals = {op: world.global_memory(op) for op in self.globals.values()}
+            variables = self._variables(hints.globals)
+            interpreter.globals = {op: world.global_memory(op) for op in variables}
             results = Frame(interpreter).call(function, function, world.arguments(function))
             behaviour.results = world.see_all(results, function.function_type.results)
             behaviour.memory = {label: world.see(*each) for label, each in world.memory.items()}
@@ -129,7 +128,7 @@ class _World:
         for position, given in enumerate(self.trial.arguments):
             if isinstance(given, Memory) and id(given) not in made:
                 made[id(given)] = self._own(
-                    f"argument {position + 1}", given.allocate(), given.type
+                    f"argument {position + 1}", given.allocate(function), given.type
                 )
         return [made.get(id(given), given) for given in self.trial.arguments]
 
@@ -144,7 +143,7 @@ class _World:
             contents = from_attribute(given)
         else:
             contents = element_for(type.element_type).splat(POISON, type.shape)
-        memref = Memory(type, contents).allocate("global")
+        memref = Memory(type, contents).allocate(op, "global")
         memref.buffer.is_constant = op.constant
         if is_made_up or is_public(op):
             self.behaviour.initial[label] = Seen(contents, type)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyir.dialects.builtin import FunctionLike
 from pyir.interpreter import CannotRun, Interpreter, UndefinedBehaviour
-from pyir.ir import Diagnostic, DiagnosticError, Operation, Severity, is_public, unheard
+from pyir.ir import Diagnostic, DiagnosticError, Operation, Severity, is_public
 
 from .behaviour import Subject
 from .counterexamples import Counterexample
@@ -22,8 +22,8 @@ class Comparison:
         self.compared: dict[str, Search] = {}
         """By name, the functions that agreed on one input at least, and differed on none."""
         self.differences: list[Counterexample] = []
-        self.gaps: list[Diagnostic] = []
-        """Warnings of what could not be run."""
+        self.gaps: dict[str, Diagnostic] = {}
+        """By function, a warning of what could not be run."""
 
     def __bool__(self) -> bool:
         return bool(self.compared) and not self.differences
@@ -47,24 +47,21 @@ class Comparison:
             yield f"@{name}: no difference on {count}" + " (all were tried)" * search.is_exhaustive
 
     def __repr__(self) -> str:
-        return "\n".join([*self.summary(), *map(str, (*self.gaps, *self.errors()))])
+        return "\n".join([*self.summary(), *map(str, (*self.gaps.values(), *self.errors()))])
 
-    def add(self, search: Search, old: Subject, new: Subject) -> Counterexample | None:
-        with unheard():
-            found = search.run(new)
-        if found:
+    def add(self, search: Search) -> Counterexample | None:
+        if found := search.run():
             self.differences.append(found)
             return found
         if search.compared:
             self.compared[search.name] = search
         if (error := search.obstacle) and (not search.compared or isinstance(error, CannotRun)):
-            extent = "on some inputs " * bool(search.compared)
             reason = error.message
             if isinstance(error, UndefinedBehaviour):
                 reason = f"every input that was tried is undefined: {reason}"
-            place = error.diagnostics[0].position or old.function.position
-            message = f"@{search.name} was not compared {extent}".rstrip()
-            self.gaps.append(Diagnostic(Severity.WARNING, f"{message}: {reason}", place))
+            place = error.diagnostics[0].position or search.old.function.position
+            message = f"@{search.name} was not compared" + " on some inputs" * bool(search.compared)
+            self.gaps[search.name] = Diagnostic(Severity.WARNING, f"{message}: {reason}", place)
         return None
 
     def pair_up(
@@ -81,7 +78,7 @@ class Comparison:
                 yield name, Subject(function, dependencies), Subject(new[name], dependencies)
             elif is_public(function):  # A private one is judged through its callers.
                 message = f"@{name} was not compared: {reason}"
-                self.gaps.append(Diagnostic(Severity.WARNING, message, function.position))
+                self.gaps[name] = Diagnostic(Severity.WARNING, message, function.position)
 
 
 def _incomparable(old: FunctionLike, new: FunctionLike | None) -> str | None:
@@ -106,6 +103,6 @@ def compare(
     for name, old, new in comparison.pair_up(
         before, after, lambda name: picked in (None, functions[name])
     ):
-        comparison.add(Search(name, old, new, chosen), old, new)
+        comparison.add(Search(name, old, new, chosen))
     chosen.on_progress("")
     return comparison

@@ -14,7 +14,7 @@ from .inputs import Memory
 from .refinement import Mismatch
 from .trials import Trial
 
-_MOST_ELEMENTS, _MOST_CALLS = 64, 8
+_MOST_ELEMENTS, _MOST_CALLS = 64, 6
 
 
 class Counterexample(NamedTuple):
@@ -46,7 +46,7 @@ class Counterexample(NamedTuple):
 
     def notes(self, old_label: str, new_label: str) -> Iterator[Diagnostic]:
         yield Diagnostic(Severity.NOTE, f"inputs: {', '.join(self.inputs) or 'none'}")
-        answered = [call for call in self.old.calls if call.results]
+        answered = [call for call in self.old.calls[: len(self.new.calls)] if call.results]
         for call in answered[:_MOST_CALLS]:
             results = ", ".join(map(_spelled, call.results))
             yield Diagnostic(Severity.NOTE, f"{_spelled_call(call)} gives {results}")

@@ -20,6 +20,7 @@ from pyir.dialects.builtin import (
     VectorType,
     i1,
 )
+from pyir.dialects.memref import GlobalOp
 from pyir.interpreter import Datum, MemRef, Tensor, element_for, moved
 from pyir.interpreter.elements import Complex, Integer, Real
 from pyir.interpreter.memory import check_size
@@ -55,8 +56,8 @@ class Memory(NamedTuple):
     type: BaseMemRefType
     contents: Tensor
 
-    def allocate(self, origin: str = "argument") -> MemRef:
-        memref = MemRef.allocate(self.type, self.contents.shape, origin, max_bytes=MAX_BYTES)
+    def allocate(self, at: Operation | None = None, origin: str = "argument") -> MemRef:
+        memref = MemRef.allocate(self.type, self.contents.shape, origin, max_bytes=MAX_BYTES, at=at)
         memref.write(self.contents)
         return memref
 
@@ -69,6 +70,8 @@ class Hints:
         shared = set(old).intersection(new)
         constants = sorted(dict.fromkeys((*old, *new)), key=shared.__contains__)
         self.landmarks = cache(partial(landmarks, constants=constants))
+        variables = (op for op in (*before, *after) if isinstance(op, GlobalOp))
+        self.globals = list(dict.fromkeys(op.sym_name for op in variables))
         types = dict.fromkeys(v.type for op in before for v in (*op.operands, *op.results))
         shapes = [type.shape for type in types if isa(type, ShapedType) and type.has_rank]
         self.shapes = list(dict.fromkeys(shapes))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pyir.dialects.arith import FastMath
-from pyir.dialects.builtin import CallLike
+from pyir.dialects.builtin import CallLike, IntegerType, element_type_of
 from pyir.ir import Argument, Operation, Value, is_effect_free
 
 from .numbers import constants_in
@@ -32,11 +32,15 @@ def leeway_of(ops: Iterable[Operation], tolerance: float) -> Leeway:
     for op in listed:
         if isinstance(own := getattr(op, "fastmath", None), FastMath):
             flags |= own
-        elif op.name in _UNORDERED:
-            flags |= FastMath.REASSOC
-    reals = (abs(number) for number in constants_in(listed) if isinstance(number, float))
-    scale = max([1.0, *reals]) if flags & FastMath.REASSOC else 1.0
-    return Leeway(tolerance, FastMath.NSZ in flags, scale if flags & _INEXACT else None)
+    scale = 1.0 if flags & _INEXACT or any(map(_sums_in_any_order, listed)) else None
+    if flags & FastMath.REASSOC:
+        scale = max([1.0, *(abs(x) for x in constants_in(listed) if isinstance(x, float))])
+    return Leeway(tolerance, FastMath.NSZ in flags, scale)
+
+
+def _sums_in_any_order(op: Operation) -> bool:
+    elements = map(element_type_of, op.result_types)
+    return op.name in _UNORDERED and not all(isinstance(each, IntegerType) for each in elements)
 
 
 def contributors(values: Iterable[Value], every_op: Sequence[Operation]) -> Iterable[Operation]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pyir.dialects.builtin import AffineMap, DenseElementsAttr, FloatAttr, IntegerAttr, IntegerSet
 from pyir.interpreter import Datum
 from pyir.interpreter.elements import Integer, Real
-from pyir.ir import Operation
+from pyir.ir import Operation, isa
 
 _MOST_CONSTANTS, _MOST_COMBINED, _MOST_ELEMENTS = 200, 12, 64
 
@@ -28,7 +28,7 @@ def _numbers(value: Any) -> Iterator[float]:
         yield value.value
     elif isinstance(value, int | float):
         yield value
-    elif isinstance(value, DenseElementsAttr):
+    elif isa(value, DenseElementsAttr):
         count = 1 if value.is_splat else min(len(value), _MOST_ELEMENTS)
         yield from _numbers(tuple(value[position] for position in range(count)))
     elif isinstance(value, AffineMap | IntegerSet):
@@ -53,7 +53,8 @@ def landmarks(element: Integer | Real, constants: Sequence[float]) -> Landmarks:
     seen: set[int] = set()
 
     def distinct(numbers: Iterable[Any]) -> list[Datum]:
-        by_bits = {element.to_bits(datum): datum for datum in map(element.convert, numbers)}
+        data: list[Datum] = list(map(element.convert, numbers))
+        by_bits = {element.to_bits(datum): datum for datum in data}
         fresh = [datum for bits, datum in by_bits.items() if bits not in seen]
         seen.update(by_bits)
         return fresh

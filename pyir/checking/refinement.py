@@ -122,7 +122,7 @@ def _difference(old: Seen, new: Seen, leeway: Leeway) -> Index | None:
         return None
     if theirs is POISON or isinstance(ours, View) != isinstance(theirs, View):
         return ()
-    if isinstance(ours, View) and isinstance(theirs, View):
+    if ours.__class__ is View:
         if ours.contents is None or theirs.contents is None:
             return None if ours.contents is theirs.contents else ()
         if ours.home != theirs.home:

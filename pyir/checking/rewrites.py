@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from pyir.interpreter import Interpreter
-from pyir.ir import Diagnostic, DiagnosticError, Operation, Severity, VerifyError
+from pyir.interpreter import ExecutionError, Interpreter
+from pyir.ir import Diagnostic, DiagnosticError, Operation, Severity
 from pyir.ir.diagnostics import emit
 from pyir.parser import parse
 from pyir.passes import Instrument, Pass, run_pipeline
@@ -19,9 +19,9 @@ from .comparison import Comparison
 from .counterexamples import Counterexample
 from .replay import Replay, Stage
 from .search import Search, Settings
-from .symbols import Dependencies, isolated_copy
+from .symbols import Dependencies, isolated_copy, outermost_code
 
-_DEFAULTS = {"effort": 100_000, "max_steps": 300_000}
+_LIGHT = Settings(effort=100_000, max_steps=300_000)
 _MOST_DIFF_LINES = 60
 
 
@@ -40,7 +40,7 @@ class RewriteChecker(Instrument):
     """
 
     def __init__(self, **settings: Any) -> None:
-        self._settings = Settings(**_DEFAULTS | settings)
+        self._settings = _LIGHT._replace(**settings)
         self._depth = 0
         self._before: tuple[Operation, Operation] | None = None
         self.compared = self.skipped = 0
@@ -58,35 +58,38 @@ class RewriteChecker(Instrument):
 
     def pass_failed(self, step: Pass, op: Operation, error: DiagnosticError) -> None:
         self._depth -= 1
-        if self._depth == 0 and isinstance(error, VerifyError) and _has_left_invalid_ir(error):
+        fault = None if self._depth or op.is_erased else _fault(op)
+        if fault and fault.message == error.message:  # Otherwise the pass gave up by itself.
             self._check(step, op)
 
     def _check(self, step: Pass, op: Operation) -> None:
         assert self._before
         module, original = self._before
         report = self._settings.on_progress
-        settings = self._settings._replace(on_progress=lambda text: report(f"{step.name}: {text}"))
+
+        def report_with_pass(text: str) -> object:
+            return report(f"{step.name}: {text}")
+
+        settings = self._settings._replace(on_progress=report_with_pass)
         replay, comparison = Replay(step, original, settings.on_progress), Comparison()
         try:
-            if _fault(after := op if module is original else isolated_copy(op)[0]):
-                if not _fault(module):
-                    raise _blame_invalid_ir(step, op, replay)
-                return
-            for name, old, new in comparison.pair_up(module, after, None):
+            if fault := _fault(op if module is original else isolated_copy(op)[0]):
+                if _fault(module):
+                    return
+                raise _blame_invalid_ir(op, replay, fault)
+            for name, old, new in comparison.pair_up(
+                *map(outermost_code, (original, op)), wanted=None
+            ):
                 search = Search(name, old, new, settings)
-                if found := comparison.add(search, old, new):
-                    raise _blame_difference(step, replay, search, found)
-                self.compared += name in comparison.compared
-                self.skipped += name not in comparison.compared
+                if found := comparison.add(search):
+                    raise _blame_difference(replay, search, found)
         finally:
             report("")
-        for gap in comparison.gaps:
+        self.compared += len(comparison.compared)
+        self.skipped += len(comparison.gaps.keys() - comparison.compared)
+        for gap in comparison.gaps.values():
             gap.message = f"after pass '{step.name}', {gap.message}"
             emit(gap)
-
-
-def _has_left_invalid_ir(error: VerifyError) -> bool:
-    return any(note.message.endswith("left the IR invalid") for note in error.diagnostics[0].notes)
 
 
 def _fault(op: Operation) -> DiagnosticError | None:
@@ -97,18 +100,15 @@ def _fault(op: Operation) -> DiagnosticError | None:
     return None
 
 
-def _blame_invalid_ir(step: Pass, op: Operation, replay: Replay) -> DiagnosticError:
+def _blame_invalid_ir(op: Operation, replay: Replay, fault: DiagnosticError) -> DiagnosticError:
     good, bad = replay.bisect(replay.until(), lambda module: _fault(module) is not None)
-    fault = _fault(bad.module)
-    error = _accusation(step, "leaves the IR invalid", good, bad if fault else None, op)
-    for reason in (fault or _fault(op) or error).diagnostics[:1]:
-        error.with_note(reason.message, reason.position)
-    return error
+    first_fault = _fault(bad.module)
+    reason = (first_fault or fault).diagnostics[0]
+    error = _accusation(replay, "leaves the IR invalid", good, bad if first_fault else None, op)
+    return error.with_note(reason.message, reason.position)
 
 
-def _blame_difference(
-    step: Pass, replay: Replay, search: Search, found: Counterexample
-) -> BadRewrite:
+def _blame_difference(replay: Replay, search: Search, found: Counterexample) -> BadRewrite:
     def version(module: Operation) -> Subject | None:
         function = None if _fault(module) else Interpreter(module).functions().get(search.name)
         is_comparable = function and function.function_type is found.function.function_type
@@ -116,11 +116,14 @@ def _blame_difference(
 
     def is_bad(module: Operation) -> bool | None:
         nonlocal found
-        if (subject := version(module)) is None:
+        try:
+            if not (subject := version(module)):
+                return None
+            again = search.retry(found, subject)
+        except ExecutionError:
             return None
-        if again := search.retry(found.trial, subject):
-            found = again
-        return bool(again) or (False if search.compared else None)
+        found = again or found
+        return again is not None
 
     bad: Stage | None = replay.until()
     good = bad
@@ -129,24 +132,26 @@ def _blame_difference(
     while bad:
         good, bad = replay.bisect(bad, is_bad)
         # What is good on these inputs may already be bad on others.
-        earlier = good.steps and (subject := version(good.module)) and search.run(subject)
-        if not earlier:
+        subject = version(good.module) if good.changes else None
+        if not (subject and (earlier := (again := search.against(subject)).run())):
             break
-        found, bad = earlier, good
+        search, found, bad = again, earlier, good
     deed = f"changes what @{search.name} does: {found.mismatch.topic}"
-    error = _accusation(step, deed, good, bad, found.function)
+    error = _accusation(replay, deed, good, bad, found.function)
     error.diagnostics[0].notes += found.notes("before", "after")
     error.counterexample = found
     return error
 
 
 def _accusation(
-    culprit: Pass, deed: str, good: Stage, bad: Stage | None, op: Operation
+    replay: Replay, deed: str, good: Stage, bad: Stage | None, op: Operation
 ) -> BadRewrite:
-    if bad is None or not bad.steps:
+    culprit = replay.pass_
+    step = replay.until(bad.changes, explains=True).last if bad else None
+    if not (bad and step):
         message = f"pass '{culprit.name}' {deed}"
         return BadRewrite(Diagnostic(Severity.ERROR, message, op.position))
-    step, count = bad.steps[-1], len(bad.steps)
+    count = bad.changes
     if isinstance(step.cause, Pattern):
         who = f"pattern '{step.name}' ({step.source})"
     elif isinstance(step.cause, Operation):
@@ -159,7 +164,7 @@ def _accusation(
     if len(step.diff) > len(diff):
         diff.append(f"... and {len(step.diff) - len(diff):,} more lines")
     error.with_note("\n  ".join([f"it made change {count:,} of pass '{culprit.name}':", *diff]))
-    if (first := len(good.steps) + 1) < count:
+    if (first := good.changes + 1) < count:
         error.with_note(f"the IR cannot run after change {first:,}, so the fault may start there")
     return error
 

@@ -4,25 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import islice
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from pyir.dialects.builtin import ShapedType
 from pyir.interpreter import CannotRun, ExecutionError, StepLimitExceeded, UndefinedBehaviour
-from pyir.ir import Operation, isa, large_work
+from pyir.ir import large_work, unheard
 
 from .behaviour import Behaviour, Subject
 from .counterexamples import Counterexample
-from .inputs import Hints, Mood
+from .effort import LEAST_TRIALS, Effort
+from .inputs import Hints
 from .refinement import Judge, Mismatch, is_unfinished
 from .trials import Trial, Trials
 
-_RANDOM_TRIALS, _LEAST_TRIALS = 300, 12
-_TRIAL_COST, _ELEMENT_COST, _SHORT_RUN = 60, 8, 5_000
-_STRETCH = 8
-"""By how much the effort may be exceeded, to try every input or to finish a first few."""
+_EFFORT_PER_TRIAL = 500
 _NEED_OWN_MEMORY = "linalg.", "scf.forall", "scf.parallel", "affine.parallel"
 """These ops may visit their points in any order, which overlapping memrefs would reveal."""
 
@@ -32,124 +28,107 @@ class Settings(NamedTuple):
     seed: int = 0
     max_steps: int = 1_000_000
     effort: int = 1_000_000
-    """About how many scalar ops to spend on each function. A clock would not be repeatable."""
+    """About how many scalar ops to spend on each function."""
     on_progress: Callable[[str], object] = lambda text: None
 
 
 class Search:
-    """Keeps the original's behaviours, so that further versions cost only their own runs."""
-
     def __init__(self, name: str, old: Subject, new: Subject, settings: Settings) -> None:
-        self.name, self._old, self._settings = name, old, settings
+        self.name, self.old, self.new, self._settings = name, old, new, settings
         self._hints, self._judge = Hints(old.ops, new.ops), Judge(old, settings.tolerance)
-        self._known: dict[int, Behaviour] = {}
-        self._short_run = min(_SHORT_RUN + 30 * len(old.ops), settings.max_steps)
-        self._step_cost = sum(map(_cost, old.ops)) / len(old.ops)
-        self._effort = settings.effort + 50 * len(old.ops)
-        self._long_runs = 2
-        self._spent, self._tried, self._is_seeded = 0.0, 0, False
+        self._effort = Effort(old.ops, settings.effort, settings.max_steps)
+        may_alias = not any(op.name.startswith(_NEED_OWN_MEMORY) for op in old.ops)
+        self._trials = Trials(old.function, self._hints, settings.seed, may_alias)
+        self._is_seeded = False
         self.compared = 0
         """On how many inputs both versions ran to their end."""
         self.is_exhaustive = False
         self.obstacle: ExecutionError | None = None
         """The most telling reason why an input could not be compared."""
 
-    def run(self, new: Subject) -> Counterexample | None:
-        may_alias = not any(op.name.startswith(_NEED_OWN_MEMORY) for op in self._old.ops)
-        trials = Trials(self._old.function, self._hints, self._settings.seed, may_alias)
-        self._spent, self._tried, self.compared = 0.0, 0, 0
+    def against(self, new: Subject) -> Search:
+        """A fresh search, with another version in the place of the new one."""
+        return Search(self.name, self.old, new, self._settings)
+
+    def run(self) -> Counterexample | None:
         try:
-            return self._explore(trials, new)
+            with large_work, unheard(), np.errstate(all="ignore"):
+                return self._explore()
         except ExecutionError as error:  # An argument is too large to make.
             self.obstacle = error
             return None
 
-    def _explore(self, trials: Trials, new: Subject) -> Counterexample | None:
+    def retry(self, known: Counterexample, new: Subject) -> Counterexample | None:
+        """Tries the same inputs on another version. Raises what keeps that from running."""
+        with large_work, unheard(), np.errstate(all="ignore"):
+            behaviour = new.run(known.trial, self._hints, self._settings.max_steps)
+            if mismatch := self._mismatch(known.trial, known.old, behaviour):
+                return known._replace(new=behaviour, mismatch=mismatch)
+        if behaviour.error and is_unfinished(behaviour) and not is_unfinished(known.old):
+            raise behaviour.error
+        return None
+
+    def _explore(self) -> Counterexample | None:
         """A sample comes first: its inputs read better, and it shows what a trial costs."""
-        space, sample = trials.space, trials.sample(_RANDOM_TRIALS)
-        if found := self._attempt_all(
-            islice(sample, min(space or _LEAST_TRIALS, _LEAST_TRIALS)), new
-        ):
+        count = max(self._settings.effort // _EFFORT_PER_TRIAL, LEAST_TRIALS)
+        space, sample = self._trials.space, self._trials.sample(count)
+        found = self._attempt_all(islice(sample, 1 if space == 1 else LEAST_TRIALS))
+        if not found and (self._is_seeded or space is None or space > count):
+            found = self._attempt_all(sample)
+        self.is_exhaustive = space == 1 and not self._is_seeded
+        if found or not space or space == 1 or not self._effort.stretch_to(space):
             return found
-        if space and space <= _RANDOM_TRIALS and not self._is_seeded:
-            sample = iter(())
-        if found := self._attempt_all(sample, new):
-            return found
-        if not space or space * self._spent > _STRETCH * self._effort * self._tried:
-            return None
-        if space == 1:
-            self.is_exhaustive = not self._is_seeded
-            return None
-        sampled, self._spent, self._tried, self.compared = self.compared, 0.0, 0, 0
-        found = self._attempt_all(trials.every(), new, 2 * _STRETCH)
-        self.is_exhaustive = self._tried == space and not self._is_seeded
-        self.compared += 0 if self.is_exhaustive else sampled
+        sampled, tried = self.compared, self._effort.tried
+        found = self._attempt_all(self._trials.every())
+        if self._effort.tried == tried + space and not self._is_seeded:
+            self.is_exhaustive, self.compared = True, self.compared - sampled
         return found
 
-    def _attempt_all(
-        self, trials: Iterable[Trial], new: Subject, stretch: int = 1
-    ) -> Counterexample | None:
-        with large_work, np.errstate(all="ignore"):
-            for trial in trials:
-                is_enough = self._tried >= _LEAST_TRIALS and self.compared
-                if self._spent > self._effort * max(stretch, 1 if is_enough else _STRETCH):
-                    break
-                if found := self._attempt(trial, new):
-                    return found
-                self._settings.on_progress(f"@{self.name}: {self._tried:,} inputs")
+    def _attempt_all(self, trials: Iterable[Trial]) -> Counterexample | None:
+        for trial in trials:
+            if self._effort.is_used_up(has_results=self.compared > 0):
+                break
+            if found := self._attempt(trial):
+                return found
+            self._settings.on_progress(f"@{self.name}: input {self._effort.tried:,}")
         return None
 
-    def retry(self, trial: Trial, new: Subject) -> Counterexample | None:
-        """Tries the inputs of a counterexample on another version; `compared` says if that ran."""
-        self._spent, self.compared = 0.0, 0
-        return self._attempt_all([trial], new)
-
-    def _attempt(self, trial: Trial, new: Subject) -> Counterexample | None:
-        old = self._original_behaviour(trial)
-        self._tried += 1
-        self._spent += _TRIAL_COST + _ELEMENT_COST * trial.cost + old.steps * self._step_cost
+    def _attempt(self, trial: Trial) -> Counterexample | None:
+        old, new = self._run(self.old, trial, self._effort.patience), None
         self._is_seeded |= old.depends_on_seed
-        if isinstance(old.error, UndefinedBehaviour) or (is_unfinished(old) and not old.calls):
-            self._note(old.error)
-            return None
-        limit = old.steps if is_unfinished(old) else self._short_run + 4 * old.steps
-        behaviour, mismatch = new.run(trial, self._hints, limit), None
-        if isinstance(behaviour.error, StepLimitExceeded) and not is_unfinished(old):
-            behaviour, mismatch = self._run_on(trial, new, old, behaviour)
-        self._spent += behaviour.steps * self._step_cost
-        if mismatch := self._judge.mismatch(old, behaviour, trial.mood is Mood.PLAIN) or mismatch:
-            self._known[trial.seed] = old
-            return Counterexample(self.name, self._old.function, trial, old, behaviour, mismatch)
-        unfinished = [each.error for each in (old, behaviour) if is_unfinished(each)]
-        self._note(unfinished[0] if unfinished else None)
-        self.compared += not unfinished
+        if not (is_unfinished(old) or isinstance(old.error, UndefinedBehaviour)):
+            new = self._run(self.new, trial, self._new_patience(old))
+        elif is_unfinished(old) and old.calls:  # Those made so far can still be compared.
+            new = self.new.run(trial, self._hints, old.steps)
+        self._effort.charge(trial, old, new)
+        if new and (mismatch := self._mismatch(trial, old, new)):
+            return Counterexample(self.name, self.old.function, trial, old, new, mismatch)
+        if new is None or is_unfinished(old) or is_unfinished(new):
+            self._note(new.error if new and not is_unfinished(old) else old.error)
+        else:
+            self.compared += 1
+            self._trials.keep(trial)
         return None
 
-    def _original_behaviour(self, trial: Trial) -> Behaviour:
-        if trial.seed in self._known:
-            return self._known[trial.seed]
-        old = self._old.run(trial, self._hints, self._short_run)
-        if isinstance(old.error, StepLimitExceeded) and self._may_run_long(trial):
-            return self._old.run(trial, self._hints, self._settings.max_steps)
-        return old
+    def _new_patience(self, old: Behaviour) -> int:
+        """One op on a tensor may have become a nest of loops."""
+        return int(20_000 + 10 * old.steps * self._effort.step_cost)
 
-    def _may_run_long(self, trial: Trial) -> bool:
-        """Wild bounds make loops endless, so only plain inputs are worth the wait."""
-        is_worthwhile = trial.mood is Mood.PLAIN or not trial.arguments
-        self._long_runs -= is_worthwhile
-        return is_worthwhile and self._long_runs >= 0
+    def _run(self, subject: Subject, trial: Trial, patience: int) -> Behaviour:
+        max_steps = self._settings.max_steps
+        behaviour = subject.run(trial, self._hints, min(patience, max_steps))
+        is_cut_short = isinstance(behaviour.error, StepLimitExceeded) and patience < max_steps
+        if is_cut_short and self._effort.may_run_long(trial):
+            return subject.run(trial, self._hints, max_steps)
+        return behaviour
 
-    def _run_on(
-        self, trial: Trial, new: Subject, old: Behaviour, cut_short: Behaviour
-    ) -> tuple[Behaviour, Mismatch | None]:
-        """A scalar function that took a few steps on plain inputs should not need thousands."""
-        if not (trial.seed in self._known or self._may_run_long(trial)):
-            return cut_short, None
-        behaviour = new.run(trial, self._hints, limit := self._settings.max_steps)
-        is_stuck = isinstance(behaviour.error, StepLimitExceeded) and 1000 * old.steps < limit
-        return behaviour, Mismatch(
-            "it no longer ends"
-        ) if is_stuck and self._step_cost == 1 else None
+    def _mismatch(self, trial: Trial, old: Behaviour, new: Behaviour) -> Mismatch | None:
+        if found := self._judge.mismatch(old, new, trial.is_plain):
+            return found
+        # Scalar code that took a few steps on plain inputs has no reason to need so many.
+        is_stuck = new.steps > self._settings.max_steps > 1000 * old.steps and not old.error
+        is_plain = trial.is_plain and self._effort.step_cost == 1
+        return Mismatch("it no longer ends") if is_stuck and is_plain else None
 
     def _note(self, error: ExecutionError | None) -> None:
         if error and (self.obstacle is None or _urgency(error) > _urgency(self.obstacle)):
@@ -158,10 +137,3 @@ class Search:
 
 def _urgency(error: ExecutionError) -> int:
     return 2 if isinstance(error, CannotRun) else not isinstance(error, UndefinedBehaviour)
-
-
-def _cost(op: Operation) -> float:
-    """About how many scalar ops take as long."""
-    shapes = [type.shape for type in op.result_types if isa(type, ShapedType)]
-    is_scalar = not shapes and not any(isa(value.type, ShapedType) for value in op.operands)
-    return 1 if is_scalar else 3 + sum(20 + abs(prod(shape)) / 500 for shape in shapes)

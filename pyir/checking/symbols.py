@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from pyir.dialects.builtin import ModuleOp
+from collections.abc import Mapping
+
+from pyir.dialects.builtin import FunctionLike, ModuleOp
 from pyir.ir import (
     Block,
     Operation,
@@ -58,8 +60,13 @@ def isolated_copy(op: Operation) -> tuple[Operation, Operation]:
         return module, next(copy for original, copy in pairs if original is op)
 
 
+def outermost_code(op: Operation) -> Operation:
+    """The function around `op`, if it is in one."""
+    return op.enclosing(FunctionLike) or op
+
+
 def unchanged(
-    before: dict[str, Operation], after: dict[str, Operation], dependencies: Dependencies
+    before: Mapping[str, Operation], after: Mapping[str, Operation], dependencies: Dependencies
 ) -> set[str]:
     """The names of the functions that are the same in both, along with all that they reach."""
     pairs = [(old, after[name]) for name, old in before.items() if name in after]

@@ -25,6 +25,12 @@ class Trial(NamedTuple):
     """Decides the contents of globals and the results of calls."""
     mood: Mood
     cost: int = 0
+    is_pinned: bool = False
+    """Whether one argument is a landmark, whatever the mood."""
+
+    @property
+    def is_plain(self) -> bool:
+        return self.mood is Mood.PLAIN and not self.is_pinned
 
 
 class Trials:
@@ -35,9 +41,11 @@ class Trials:
             may_alias and not any("noalias" in name for name in function.argument_attributes(n))
             for n in range(len(self._types))
         ]
+        self._sound: list[Trial] = []
+        """The first and the latest that were kept."""
         widths = list(map(_bit_count, self._types))
-        is_small = None not in widths and (bits := sum(filter(None, widths))) <= _MOST_BITS
-        self.space = 1 << bits if is_small else None
+        bits = sum(filter(None, widths))
+        self.space = 1 << bits if None not in widths and bits <= _MOST_BITS else None
         """How many different arguments there are, if few enough to try them all."""
 
     def random(self, mood: Mood) -> Trial:
@@ -51,19 +59,22 @@ class Trials:
                 shareable[type] = value
         return Trial(arguments, seed + 1, mood, source.count)
 
+    def keep(self, trial: Trial) -> None:
+        """Notes that a trial ran to its end, so that others may start from its arguments."""
+        if not trial.is_pinned:
+            self._sound[1:] = [trial]
+
     def sample(self, least: int) -> Iterator[Trial]:
         """Random trials, between which each number argument takes each of its landmarks in turn."""
         moods, pinned = cycle(_MOODS), self._landmarks()
-        yield self.random(Mood.PLAIN)
         for turn in range(max(least, len(pinned))):
             if turn < least:
                 yield self.random(next(moods))
-            if turn < len(pinned):
-                (position, value), trial = pinned[turn], self.random(next(moods))
-                arguments = list(trial.arguments)
+            for position, value in pinned[2 * turn : 2 * turn + 2]:
+                base = self._sound[-(turn % 2)] if self._sound else self.random(Mood.PLAIN)
+                arguments = list(base.arguments)
                 arguments[position] = value
-                mood = Mood.MIXED if trial.mood is Mood.PLAIN else trial.mood
-                yield trial._replace(arguments=arguments, mood=mood)
+                yield base._replace(arguments=arguments, cost=0, is_pinned=True)
 
     def _landmarks(self) -> list[tuple[int, Datum]]:
         ranked = [

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count, groupby
 
 from pyir.ir import Block, Operation, Value
@@ -50,12 +50,14 @@ class StableNames(Names):
 
     def name_block(self, block: Block, scope: Operation) -> None:
         stem = "%" if block.prev_block else "%arg"
+        twins: dict[object, Value] = dict(zip(block.arguments, _namesakes(block)))
         for each, sigil, fallback in (
             (block, "^", "^bb"),
             *((argument, "%", stem) for argument in block.arguments),
         ):
             wanted = self._wanted.get(each) or _spelled(sigil, each.name_hint) or fallback
-            self[each] = self._wanted[each] = self._claim(wanted, each, scope)
+            shared = self.get(twins.get(each))
+            self[each] = self._wanted[each] = shared or self._claim(wanted, each, scope)
 
     def _claim(self, wanted: str, owner: object, scope: Operation) -> str:
         numbered = re.fullmatch(r"(%|%arg|\^bb)(\d*)", wanted)
@@ -69,6 +71,16 @@ class StableNames(Names):
         name = next(name for n in numbers if (scope, name := f"{stem}{n}") not in self._owners)
         self._owners[scope, name] = owner
         return name
+
+
+def _namesakes(block: Block) -> Sequence[Value]:
+    """An op that suggests the same names for all its regions may print them only once."""
+    op, region = block.parent, block.region
+    if not (op and region) or block.prev_block or region is op.regions[0]:
+        return ()
+    suggested = op.argument_names(region)
+    is_shared = suggested and suggested == op.argument_names(op.regions[0])
+    return op.regions[0].arguments if is_shared else ()
 
 
 def _spelled(sigil: str, hint: str | None) -> str | None:

@@ -10,6 +10,8 @@ const isRewrite = (stop) => stop.kind === "pattern" || stop.kind === "change";
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const baseName = (token) => token.split("#")[0];
 let current = 0;
+let hovered = {};
+const isLit = ({ dataset }) => dataset.name === hovered.name && dataset.scope === hovered.scope;
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -70,6 +72,7 @@ function drawLine(line) {
     if (kind === "value" || kind === "block") {
       Object.assign(token.dataset, { name: baseName(found[0]), scope: line.scope });
       if (defines(line, token.dataset.name)) token.classList.add("definition");
+      token.classList.toggle("lit", isLit(token));
     }
     row.append(line.text.slice(end, found.index), token);
     end = found.index + found[0].length;
@@ -84,8 +87,9 @@ function defines(line, name) {
 
 /** Lights a value or block wherever it shows, and tells of what is out of view. */
 function light({ name, scope }) {
+  hovered = { name, scope };
   for (const token of code.view.querySelectorAll("[data-name]")) {
-    token.classList.toggle("lit", token.dataset.name === name && token.dataset.scope === scope);
+    token.classList.toggle("lit", isLit(token));
   }
   byId("status").textContent = name ? usage(name, Number(scope)) : "";
 }
@@ -154,7 +158,7 @@ function go(index) {
   byId("title").textContent = stop.name;
   byId("detail").textContent = detailOf(stop);
   byId("detail").classList.toggle("failed", Boolean(stop.error));
-  byId("status").textContent = "";
+  light(hovered);
   byId("slider").value = current;
   byId("progress").textContent = `${current} / ${stops.length - 1}`;
   for (const row of byId("patterns").children) {

@@ -6,9 +6,9 @@ import os
 from collections import Counter
 from collections.abc import Callable
 from itertools import count
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from pyir.ir import DiagnosticError, Listener, Operation, symbol_name
+from pyir.ir import DiagnosticError, Listener, Operation, large_work, symbol_name
 from pyir.ir.diagnostics import Position
 from pyir.passes import Instrument, Pass
 from pyir.rewrite import Pattern
@@ -71,20 +71,22 @@ class Trace(Listener, Instrument):
 
     def __enter__(self) -> Self:
         Listener.__enter__(self)
+        Instrument.__enter__(self)
         if self._root:
             self.follow(self._root)
-        return Instrument.__enter__(self)
+        return self
 
-    def __exit__(self, error: object, *_: object) -> None:
+    def __exit__(self, *failure: object) -> None:
         Instrument.__exit__(self)
         Listener.__exit__(self)
-        self._stop_following(is_finished=error is None)
+        self._stop_following(is_finished=not any(failure))
 
     def follow(self, root: Operation) -> None:
         """Goes on with another input."""
         self._stop_following()
-        self._listing = Listing(root, self._ids).__enter__()
-        self.versions.append(self._listing.catch_up(with_diff=False).edits)
+        with large_work:
+            self._listing = Listing(root, self._ids).__enter__()
+            self.versions.append(self._listing.catch_up(with_diff=False).edits)
         title = os.path.basename(place.file) if (place := root.position) else "input"
         self.timeline.append((Chapter(title, len(self.versions), is_input=True), 0))
 
@@ -177,7 +179,8 @@ class Trace(Listener, Instrument):
 def source_of(cause: Pattern | Pass) -> str:
     """Its `file.py:line`, without the folders above pyir or above the working directory."""
     if isinstance(cause, Pass):
-        cause = Pattern(getattr(cause, "_function", cause.run))
+        body: Any = getattr(cause, "_function", cause.run)
+        cause = Pattern(body)
     source = cause.source
     inside = os.path.join(_PACKAGES, "pyir", "")
     base = _PACKAGES if source.startswith(inside) else os.getcwd()
