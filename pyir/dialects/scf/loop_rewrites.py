@@ -8,7 +8,7 @@ from typing import Any
 from pyir.dialects import arith
 from pyir.dialects._structured import only_yields, yielded_by
 from pyir.dialects.builtin import i1
-from pyir.ir import Builder, Value, types_of
+from pyir.ir import Builder, Type, Value, types_of
 from pyir.rewrite import Rewriter, canonical
 
 from .editing import merge_into, replace_in, retype, uncast, users_within
@@ -30,7 +30,8 @@ def erase_trivial_loop(op: ForOp, rewriter: Rewriter) -> Sequence[Value] | None:
 def carry_uncast_tensor(op: ForOp) -> None:
     """Carries the more static type around the loop, in the hope that the casts cancel inside."""
     for position, (init, result) in enumerate(zip(op.inits, op.results)):
-        if len(result.users) == 1 and (source := uncast(init)):
+        source = uncast(init) if len(result.users) == 1 else None
+        if source and _keeps_sizes(op, position, source.type):
             from pyir.dialects import tensor
 
             body = op.body.entry
@@ -39,6 +40,28 @@ def carry_uncast_tensor(op: ForOp) -> None:
             body.terminator.set_operand(position, tensor.CastOp(op.yielded[position], source.type))
             retype([result], [source], Builder.after(op))
             return
+
+
+def _keeps_sizes(loop: ForOp, position: int, known: Type | None = None) -> bool:
+    """Whether a tensor goes round as large as it came, or else as the `known` type says."""
+    value: Value | None = loop.yielded[position]
+    while value and value is not loop.iter_args[position] and value.type is not known:
+        value = _same_sized(value)
+    return value is not None
+
+
+def _same_sized(tensor: Value) -> Value | None:
+    """The operand of its producer that `tensor` is always as large as."""
+    maker: Any = tensor.producer
+    if maker is None:
+        return None
+    if maker.name in ("tensor.cast", "tensor.insert", "tensor.insert_slice"):
+        return maker.source if maker.name == "tensor.cast" else maker.dest
+    position: int = maker.results.index(tensor)
+    if maker.dialect in ("linalg", "scf") and hasattr(maker, "outputs"):
+        return maker.outputs[position]
+    is_steady = isinstance(maker, ForOp) and _keeps_sizes(maker, position)
+    return maker.inits[position] if is_steady else None
 
 
 @canonical

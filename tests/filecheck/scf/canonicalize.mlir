@@ -27,12 +27,13 @@ func.func @carried_values(%n: index, %m: f32, %s: index) -> (f32, f32, f32) {
 
 // CHECK-LABEL: func @carried_cast
 // CHECK-NEXT: scf.for {{.*}} iter_args(%[[A:.*]] = %arg0) -> (tensor<4xf32>)
-// CHECK-NEXT: tensor.cast %[[A]] : tensor<4xf32> to tensor<?xf32>
+// CHECK: tensor.insert
 // CHECK: scf.yield {{.*}} : tensor<4xf32>
 func.func @carried_cast(%t: tensor<4xf32>, %m: index, %n: index) -> tensor<?xf32> {
   %loose = tensor.cast %t : tensor<4xf32> to tensor<?xf32>
   %r = scf.for %i = %m to %n step %n iter_args(%a = %loose) -> tensor<?xf32> {
-    %z = "t.next"(%a) : (tensor<?xf32>) -> tensor<?xf32>
+    %x = "t.next"() : () -> f32
+    %z = tensor.insert %x into %a[%i] : tensor<?xf32>
     scf.yield %z : tensor<?xf32>
   }
   return %r : tensor<?xf32>

@@ -63,3 +63,15 @@ func.func @sole_thread_writes_out_of_order(%part: tensor<1xf32>, %s: tensor<4xf3
   }
   return %r#0, %r#1 : tensor<4xf32>, tensor<4xf32>
 }
+
+// CHECK-LABEL: func @carried_tensor_may_change_size
+// CHECK: scf.for {{.*}} -> (tensor<?xf32>)
+// CHECK-NOT: tensor.cast
+func.func @carried_tensor_may_change_size(%t: tensor<4xf32>, %m: index, %n: index) -> tensor<?xf32> {
+  %loose = tensor.cast %t : tensor<4xf32> to tensor<?xf32>
+  %r = scf.for %i = %m to %n step %n iter_args(%a = %loose) -> tensor<?xf32> {
+    %z = "t.next"(%a) : (tensor<?xf32>) -> tensor<?xf32>
+    scf.yield %z : tensor<?xf32>
+  }
+  return %r : tensor<?xf32>
+}
