@@ -153,8 +153,8 @@ def _top_k(op: hlo.CustomCallOp, x: Array, count: Array | None = None) -> list[A
 def _approximate_top_k(op: hlo.CustomCallOp, *operands: Array, frame: Frame) -> list[Array]:
     """Its operands are the inputs, their initial values, and perhaps the count. It is exact."""
     settings = _settings(op)
-    axis = settings["reduction_dim"]
-    declared = _declared_shape(op.result_types[0])[axis] or settings.get("top_k", 0)
+    axis: int = settings["reduction_dim"]
+    declared = _declared_shape(op.result_types[0])[axis] or int(settings.get("top_k", 0))
     count = int(operands[-1]) if len(operands) % 2 else declared
     ordered = sort_by(_computation(op, frame), operands[: len(operands) // 2], axis)
     return [x.take(range(count), axis) for x in ordered]
