@@ -36,9 +36,9 @@ class Block:
     __field_kind__ = Kind.SUCCESSOR
 
     def __init__(self, argument_types: Iterable[Type] = (), ops: Iterable[Operation] = ()) -> None:
-        self.arguments: list[Argument] = [
-            Argument(type, self, index) for index, type in enumerate(argument_types)
-        ]
+        self.arguments: list[Argument] = []
+        for type in argument_types:
+            self.arguments.append(Argument(type, self, len(self.arguments)))
         self.first_op: Operation | None = None
         self.last_op: Operation | None = None
         self.region: Region | None = None
@@ -148,7 +148,10 @@ class Block:
         self, values: Sequence[Value], before: Operation | None, like: Operation | None = None
     ) -> None:
         """Inserts the ops behind `values` that are in no block yet, producers first."""
-        stack = [(value.producer, False) for value in reversed(values)]
+        stack: list[tuple[Operation | None, bool]] = []
+        for value in reversed(values):
+            if (op := value.producer) is not None and op.block is None:
+                stack.append((op, False))
         met: set[Operation] = set()
         while stack:
             op, ready = stack.pop()
@@ -212,10 +215,8 @@ class Block:
             self._enter_symbol(op)
 
     def _release(self, op: Operation) -> None:
-        for value in op.operands:
-            drop_user(value, op)
-        for block in op.successors:
-            drop_user(block, op)
+        for used in op.operands + op.successors:
+            drop_user(used, op)
         if self._symbols:
             self._forget_symbol(op)
 
@@ -348,6 +349,8 @@ class Region:
 
     @property
     def ops(self) -> list[Operation]:
+        if (first := self.first_block) is not None and first is self.last_block:
+            return first.ops
         return [op for block in self.blocks for op in block.ops]
 
     def walk(self, post_order: bool = False) -> Iterator[Operation]:
@@ -424,7 +427,9 @@ def nested_ops(roots: list[Operation], post_order: bool) -> list[Operation]:
     while stack:
         op = stack.pop()
         found.append(op)
-        if op.regions:
-            inner = [child for region in op.regions for child in region.ops]
+        if regions := op.regions:
+            inner: list[Operation] = []
+            for region in regions:
+                inner += region.ops
             stack += inner if post_order else inner[::-1]
     return found[::-1] if post_order else found

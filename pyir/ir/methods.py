@@ -188,6 +188,8 @@ def _listing(fields: Sequence[Field]) -> object:
         return ()
     if len(fields) > 1 and all(field.arity is Arity.ONE for field in fields):
         return property(attrgetter(*(field.name for field in fields)))
+    if [(field.kind, field.arity) for field in fields] == [(Kind.RESULT, Arity.MANY)]:
+        return property(attrgetter(fields[0].name))  # It is a tuple already.
     spread = (f.spread("self" if f.is_self else f"self.{f.name}") for f in fields)
     code = Code()
     code.add(f"def listing(self): return ({', '.join(spread)},)")

@@ -12,6 +12,8 @@ from collections.abc import (
     Sequence,
 )
 from functools import cache
+from itertools import filterfalse
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform, overload
 
 from . import registry
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
     from pyir.printer import Printer
 
 OpT = TypeVar("OpT", bound="Operation")
+_is_erased = attrgetter("is_erased")
 _STRUCTURAL = ("block", "location", "parent", "position", "region", "update")
 
 
@@ -215,7 +218,10 @@ class Operation(Located, metaclass=Declared):
     def walk(self, kind: Any = None, *, post_order: bool = False) -> Iterator[Operation]:
         """This op and all that are nested in it now. Those erased along the way are skipped."""
         ops = nested_ops([self], post_order)
-        return (op for op in ops if (not kind or isinstance(op, kind)) and not op.is_erased)
+        if kind:
+            classes = {cls for cls in set(map(type, ops)) if issubclass(cls, kind)}
+            ops = [op for op in ops if type(op) in classes]
+        return filterfalse(_is_erased, ops)
 
     def successor_operands(self, position: int) -> Sequence[Value] | None:
         """The values passed to a successor's arguments; None if the op does not say."""

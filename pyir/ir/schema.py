@@ -17,6 +17,7 @@ from .constraints import (
     sole_member,
     split_annotated,
     split_optional,
+    test_for,
     variables,
 )
 from .declarations import REQUIRED, UNNAMED_RESULTS, FieldOptions, fields_of
@@ -102,6 +103,11 @@ class Field:
     def variables(self) -> list[tuple[Any, tuple[str, ...]]]:
         """Each type variable in the hint, with the field names that lead to it."""
         return list(variables(split_optional(self.hint)[0]))
+
+    @cached_property
+    def admits(self) -> Callable[[Any], bool]:
+        """The test for `hint`, kept here because hashing a hint is slow."""
+        return test_for(self.hint)
 
     @cached_property
     def freeze(self) -> Callable[[Any], Any]:
@@ -202,7 +208,7 @@ class Schema:
 
     def has_segments(self, fields: Sequence[Field]) -> bool:
         """Whether a flat list needs stored sizes to be dealt out among `fields`."""
-        variable = sum(field.arity is not Arity.ONE for field in fields)
+        variable = len(fields) - [field.arity for field in fields].count(Arity.ONE)
         return variable > 1 and not self.cls.equal_variadic_sizes
 
     def derive_type(self, field: Field, known: dict[Field, str], code: Code) -> str | None:
@@ -221,6 +227,8 @@ class Schema:
         self, fields: Sequence[Field], flat: Sequence[Any], what: str, sizes: Iterable[int] | None
     ) -> list[Any]:
         """Splits `flat` into what each field holds. A nested field's members stay flat."""
+        if not (fields or flat or sizes):
+            return []
         if len(fields) == 1 and fields[0].arity is Arity.MANY:
             return [tuple(flat)]
         if sizes is None:

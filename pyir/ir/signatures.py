@@ -7,22 +7,26 @@ from typing import Any
 
 from .attributes import Attribute
 from .codegen import Code
-from .constraints import condition, describe, test_for
+from .constraints import condition, describe
 from .declarations import own_methods
 from .diagnostics import VerifyError
 from .schema import Arity, Field, Kind, Schema
 from .values import Value
 
+_ONE, _PROPERTY = Arity.ONE, Kind.PROPERTY  # Reaching an enum's member is slow in Python 3.11.
+
 
 def _subjects(op: Any, field: Field) -> Iterable[Any]:
     """What the hint of `field` constrains: a property's value, or the type of each value."""
-    if field.kind is Kind.PROPERTY:
+    if field.kind is _PROPERTY:
         return (getattr(op, field.name),)
-    members = field.members(op) if field.arity is not Arity.ONE else [_sole(op, field)]
-    for member in members:
+    types: list[Any] = []
+    for member in field.members(op) if field.arity is not _ONE else (_sole(op, field),):
+        value: Any = member
         if not isinstance(member, Value):
             raise VerifyError(f"operand '{field.mlir_name}' must be a value, not {member!r}")
-    return [member.type for member in members]
+        types.append(value.type)
+    return types
 
 
 def _sole(op: Any, field: Field) -> Any:
@@ -39,7 +43,7 @@ def check_fields(op: Any, fields: Iterable[Field]) -> None:
     mismatch = None
     for field in fields:
         for subject in _subjects(op, field):
-            if not test_for(field.hint)(subject):
+            if not field.admits(subject):
                 what = f"{field.kind.name.lower()} '{field.mlir_name}'"
                 raise VerifyError(f"{what} must be {describe(field.hint)}, not {_show(subject)}")
             for variable, path in field.variables if subject is not None else ():

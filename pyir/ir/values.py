@@ -3,11 +3,11 @@
 # pyright: reportPrivateUsage=false
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
 
 from .attributes import Type
-from .listeners import listeners
+from .listeners import Listener, listeners
 from .origins import Located
 from .typing import TypeVar
 
@@ -121,8 +121,7 @@ class Value(Generic[OwnT]):
             return
         users, self.users = self.users, []
         new.users.extend(users)
-        self._redirect(users, new)
-        for listener in listeners():
+        for listener in self._redirect(users, new):
             listener.value_replaced(self, new)
 
     def replace_uses_with(self, new: Value, where: Callable[[Operation], bool]) -> None:
@@ -133,15 +132,16 @@ class Value(Generic[OwnT]):
         new.users.extend(users)
         self._redirect(users, new)
 
-    def _redirect(self, users: Iterable[Operation], new: Value) -> None:
-        mapping = {self: new}
+    def _redirect(self, users: Iterable[Operation], new: Value) -> Sequence[Listener]:
+        mapping, hearing = {self: new}, listeners()
         users = dict.fromkeys(users)
         for user in users:
             user._remap(mapping)
-        for listener in listeners():
+        for listener in hearing:
             listener.use_dropped(self)
             for user in users:
                 listener.modified(user)
+        return hearing
 
 
 class Argument(Value[OwnT], Located):

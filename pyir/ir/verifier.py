@@ -101,9 +101,15 @@ class _Scope:
                 raise op.error(f"expects graph region #{position} to have 0 or 1 blocks")
             if block and block.users:
                 raise op.error("entry block of region may not have predecessors")
+            visible = self.visible
+            outer_count = kept = len(visible)
             while block:
                 self._block(block, op, isolated)
+                if block is region.first_block and block.next_block:
+                    kept = len(visible)  # The entry dominates every block that can be reached.
                 block = block.next_block
+                for _ in range(len(visible) - (kept if block else outer_count)):
+                    visible.popitem()
         errors: list[DiagnosticError] = []
         for child in isolated:
             try:
@@ -127,7 +133,6 @@ class _Scope:
 
     def _block(self, block: Block, parent: Operation, isolated: list[Operation]) -> None:
         visible, seen = self.visible, self.seen
-        outer_count = len(visible)
         for argument in block.arguments:
             visible[argument] = None
         op = block.first_op
@@ -150,8 +155,6 @@ class _Scope:
                 op = op.next_op
         except DiagnosticError as error:
             raise locate(error, op or parent) from None
-        while len(visible) > outer_count:
-            visible.popitem()
         last = block.last_op
         if isinstance(last, (Terminator, PartlyDeclared)):
             return

@@ -59,9 +59,10 @@ class Cursor:
 
     def peek(self, token: str) -> bool:
         """Whether this punctuation, or this whole keyword, comes next."""
-        text = self.text
-        start = self._skipped_to if self.pos == self._skipped_from else self.offset()
-        if not text.startswith(token, start):
+        text, pos = self.text, self.pos
+        if pos != self._skipped_from:  # `offset`, in line: this is the parser's hottest path.
+            self._skipped_from, self._skipped_to = pos, _skip_space(text, pos).end()
+        if not text.startswith(token, start := self._skipped_to):
             return False
         if token[0] not in _WORD_START:
             return token != "-" or not text.startswith("->", start)

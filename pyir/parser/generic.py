@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 # Most ops have one or two operands, and splitting a list costs more than the regex itself.
 _OPERANDS = rf"\s*+\(\s*+(?:({VALUE_NAME})(?:\s*+,\s*+({VALUE_NAME}))?|({VALUE_NAMES}))\s*+\)"
+_ONE_LIST = [Arity.MANY]
 _Divide = Callable[[Sequence[Value]], Sequence[Any]]
 
 
@@ -86,7 +88,7 @@ def _other_fields(
     return [
         *schema.deal(schema.successors, successors, "successor", None),
         *schema.deal(schema.regions, regions, "region", None),
-        *(given.get(field.name, field.fallback) for field in schema.properties),
+        *[given.get(field.name, field.fallback) for field in schema.properties],
         *schema.deal(schema.results, result_types, "result", given.get(RESULT_SIZES)),
     ]
 
@@ -113,14 +115,22 @@ def _sort(
     return given, discardable
 
 
+@lru_cache(1024)
+def _checked_arities(schema: Schema, count: int, sizes: Sequence[int] | None) -> list[Arity]:
+    """Those of the operand fields, which must fit `count` operands; none if all are single."""
+    schema.deal(schema.operands, range(count), "operand", sizes)
+    arities = [field.arity for field in schema.operands]
+    return [] if set(arities) <= {Arity.ONE} else arities
+
+
 def _divider(schema: Schema, given: dict[str, Any], count: int) -> _Divide | None:
     """What turns the flat operands into the op's fields; None where each is a field of its own."""
     fields, sizes = schema.operands, given.get(OPERAND_SIZES)
-    schema.deal(fields, range(count), "operand", sizes)
-    if all(field.arity is Arity.ONE for field in fields):
-        return None
-    if [field.arity for field in fields] == [Arity.MANY]:
+    arities = _checked_arities(schema, count, sizes)
+    if arities == _ONE_LIST:
         return lambda values: (values,)
+    if not arities:
+        return None
 
     def divide(values: Sequence[Value]) -> Sequence[Any]:
         dealt = schema.deal(fields, values, "operand", sizes)

@@ -228,10 +228,11 @@ class Printer(AttributePrinter):
                 stored, discardable = {}, dict(sorted({**stored, **discardable}.items()))
             shown = stored and self.dictionary(list(stored.items()))
         signature = self.function_type([value.type for value in op.operands], op.result_types)
-        every = self.entries(sorted({**stored, **discardable}.items()))
+        attributes = self.entries(list(discardable.items()))
+        every = self.entries(sorted({**stored, **discardable}.items())) if stored else attributes
         found = self._generic_tails[key] = (
             self.unvisited(f" <{shown}>") if shown else "",
-            self.unvisited(f"{self.entries(list(discardable.items()))} : {signature}"),
+            self.unvisited(f"{attributes} : {signature}"),
             self.visit(signature + every),
         )
         return found

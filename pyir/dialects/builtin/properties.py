@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from pyir.ir import Attribute, Operation, VerifyError
-from pyir.ir.constraints import describe, test_for
+from pyir.ir.constraints import describe
 from pyir.ir.schema import Arity, Field, Schema
 
 from .attributes import DictionaryAttr
@@ -23,6 +23,7 @@ def codec_of(field: Field) -> Codec:
     return codec_for(field.hint)
 
 
+@cache
 def size_names(schema: Schema) -> list[str]:
     """The properties that are not fields, but say how flat lists are divided among fields."""
     names = [field.options.segments for field in schema.operands if field.options.segments]
@@ -65,7 +66,7 @@ def sort_entries(
         try:
             if field := schema.stored_names.get(name):
                 value = values[field.name] = codec_of(field).from_attribute(attribute)
-                if not test_for(field.hint)(value):
+                if not field.admits(value):
                     raise VerifyError(f"must be {describe(field.hint)}, not '{attribute}'")
             elif name in sizes:
                 values[name] = _SIZES.from_attribute(attribute)
