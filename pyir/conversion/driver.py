@@ -32,6 +32,7 @@ from .type_converter import CannotConvert, TypeConverter
 
 OpKind: TypeAlias = str | type
 """An op class or trait, or the name of an op or of a dialect."""
+_Verdict: TypeAlias = bool | Callable[[Any], bool]
 _MAX_STEPS = 64
 
 
@@ -48,26 +49,28 @@ class ConversionTarget:
         types: TypeConverter | None = None,
     ) -> None:
         self.types = types
-        self._verdicts: dict[OpKind, bool | Callable[[Any], bool]] = {}
+        self._verdicts: dict[OpKind, _Verdict] = {}
         self._verdicts |= dict.fromkeys(legal, True) | dict.fromkeys(illegal, False)
+        self._by_name: dict[str, _Verdict | None] = {}
 
     def legal_if(self, kind: OpKind, test: Callable[[Any], bool]) -> None:
         self._verdicts[kind] = test
+        self._by_name.clear()
 
     def is_legal(self, op: Operation) -> bool | None:
         """None for an op that the target says nothing about."""
-        is_cast = isinstance(op, UnrealizedConversionCastOp)
-        if self.types and not is_cast and not self.types.is_legal(op):
+        if self.types and not (type(op) is UnrealizedConversionCastOp or self.types.is_legal(op)):
             return False
         return self.verdict(op)
 
     def verdict(self, op: Operation) -> bool | None:
         """What the target says about `op`, whatever its types."""
-        cls, *bases = type(op).__mro__
-        for kind in (cls, op.name, op.dialect, *bases):
-            if (verdict := self._verdicts.get(kind)) is not None:
-                return verdict(op) if callable(verdict) else verdict
-        return None
+        if op.name not in self._by_name:
+            cls, *bases = type(op).__mro__
+            kinds = (kind for kind in (cls, op.name, op.dialect, *bases) if kind in self._verdicts)
+            self._by_name[op.name] = next(map(self._verdicts.get, kinds), None)
+        verdict = self._by_name[op.name]
+        return verdict(op) if callable(verdict) else verdict
 
 
 class ConversionRewriter(Rewriter):

@@ -26,6 +26,8 @@ from pyir.rewrite import Patterns, Rewriter
 from ._definition import register_pass
 
 patterns = Patterns()
+_ENDLESS = 2**52
+"""More trips than any run of a loop makes."""
 
 
 @register_pass
@@ -87,13 +89,21 @@ def lower_for(op: scf.ForOp) -> Sequence[Value]:
 
 def next_count(op: scf.ForOp, counter: Value[Any]) -> Value:
     """Stops at the upper bound where a whole step might wrap around and never reach it."""
-    upper, step, span = constant_of(op.upper_bound), constant_of(op.step), 1 << counter.type.width
-    if upper is None or step is None:
-        may_wrap = step != 1 and span < 2**64  # Counts near 2**63 are taken not to occur.
-    else:
-        may_wrap = upper % span + step % span > span if op.is_unsigned else upper + step > span // 2
-    stride = MinUIOp(op.step, SubIOp(op.upper_bound, counter)) if may_wrap else op.step
+    stride = MinUIOp(op.step, SubIOp(op.upper_bound, counter)) if may_wrap(op) else op.step
     return AddIOp(counter, stride)
+
+
+def may_wrap(op: scf.ForOp) -> bool:
+    span = 1 << op.step.type.width
+    limit = span if op.is_unsigned else span // 2
+    lower, upper, step = (
+        None if number is None else number % span if op.is_unsigned else number
+        for number in map(constant_of, (op.lower_bound, op.upper_bound, op.step))
+    )
+    if step is None or step == 1:
+        return step is None
+    is_far = lower is not None and lower + step * _ENDLESS < limit
+    return not is_far and (upper is None or upper + step > limit)
 
 
 @patterns

@@ -81,6 +81,7 @@ class DataLayout:
     def __init__(self, op: Operation | None = None) -> None:
         self.entries: dict[Key, Attribute] = {}
         """Those of all specs around the op, with inner ones in place of outer ones."""
+        self._alignments: dict[Type, int] = {}
         self._placements: dict[object, Placement] = {}
         for holder in reversed([op, *op.ancestors()]) if op else ():
             if spec := own_spec(holder):
@@ -140,7 +141,9 @@ class DataLayout:
     def abi_alignment(self, type: Type) -> int:
         if isinstance(type, HasDataLayout):
             return type.abi_alignment(self)
-        return self._builtin_alignments(type)[0]
+        if type not in self._alignments:
+            self._alignments[type] = self._builtin_alignments(type)[0]
+        return self._alignments[type]
 
     def preferred_alignment(self, type: Type) -> int:
         if isinstance(type, HasDataLayout):

@@ -8,21 +8,26 @@ from pyir.rewrite import canonical, folds
 from .ops import BuildOp, GetOp, SetOp
 from .types import UnionType, position_of
 
+_SPARE_STEPS = 16
+"""Bounds the search for a field's value, so that a long run of updates takes linear time."""
+
 
 @folds
 def read_known_field(op: GetOp) -> Value | None:
     source: Value = op.record
-    passed: set[Value] = set()  # Unreachable code may replace a field of its own result.
-    while isinstance(maker := source.producer, SetOp) and source not in passed:
+    for _ in range(len(op.record.type.types) + _SPARE_STEPS):
+        if not isinstance(maker := source.producer, SetOp):
+            break
         if maker.key == op.key:
             return maker.value
         if isinstance(source.type, UnionType):
             return None
-        passed.add(source)
         source = maker.operands[1]
+    else:
+        return None
     if isinstance(maker, BuildOp) and maker.key in (None, op.key):
         return maker.values[position_of(op.record.type, op.key) if maker.key is None else 0]
-    if source not in passed and source is not op.record:
+    if source is not op.record:
         op.update(record=source)
     return None
 
