@@ -215,8 +215,7 @@ class Block:
             self._enter_symbol(op)
 
     def _release(self, op: Operation) -> None:
-        for used in op.operands + op.successors:
-            drop_user(used, op)
+        drop_user(op.operands + op.successors, op)
         if self._symbols:
             self._forget_symbol(op)
 
@@ -312,7 +311,7 @@ class Region:
 
     def __init__(self, *blocks: Block) -> None:
         self.parent: Operation | None = None
-        self.verified_in: object = None
+        self.verified_in = -1
         """The `era` in which the op that holds this was last found valid."""
         self.first_block: Block | None = None
         self.last_block: Block | None = None
@@ -422,14 +421,24 @@ class Region:
 def nested_ops(roots: list[Operation], post_order: bool) -> list[Operation]:
     """`roots` and all ops within them, each before or after those that it holds."""
     found: list[Operation] = []
+    add = found.append
     # Post-order is the reverse of a pre-order that runs from right to left.
-    stack = list(roots) if post_order else roots[::-1]
-    while stack:
-        op = stack.pop()
-        found.append(op)
-        if regions := op.regions:
-            inner: list[Operation] = []
-            for region in regions:
-                inner += region.ops
-            stack += inner if post_order else inner[::-1]
+    for root in reversed(roots) if post_order else roots:
+        add(root)
+        pending = _block_ends(root, post_order) if root.regions else None
+        while pending:
+            op = pending.pop()
+            while op is not None:
+                add(op)
+                following = op.prev_op if post_order else op.next_op
+                if op.regions:
+                    pending += following, *_block_ends(op, post_order)
+                    break
+                op = following
     return found[::-1] if post_order else found
+
+
+def _block_ends(op: Operation, backwards: bool) -> list[Operation | None]:
+    """Where a walk enters each block of `op`, as a stack."""
+    blocks = [block for region in op.regions for block in region.blocks]
+    return [b.last_op for b in blocks] if backwards else [b.first_op for b in reversed(blocks)]

@@ -12,18 +12,18 @@ if TYPE_CHECKING:
     from .values import Value
 
 _active: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=())
-_era = object()
+_era = 0
 
 
 def listeners() -> tuple[Listener, ...]:
     """Those to tell of a change. Every change asks for them, and so starts a new `era`."""
     global _era
-    _era = object()
+    _era += 1
     return _active.get()
 
 
-def era() -> object:
-    """The same object for as long as no IR changes anywhere."""
+def era() -> int:
+    """The same number for as long as no IR changes anywhere."""
     return _era
 
 

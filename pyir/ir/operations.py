@@ -334,7 +334,7 @@ class Operation(Located, metaclass=Declared):
 
     def detach(self) -> None:
         """Takes this out of its block. Its operands forget it until it is inserted again."""
-        block = self._home()
+        block = self.block or self._home()
         for listener in listeners():
             listener.removing(self)
         block._release(self)
@@ -528,8 +528,7 @@ def _destroy(ops: Sequence[Operation]) -> None:
     """Marks ops that are leaving together as erased, and has their operands forget them."""
     for op in ops:
         if op.block:
-            for used in (*op.operands, *op.successors):
-                drop_user(used, op)
+            drop_user(op.operands + op.successors, op)
     for op in ops:
         op.block = None
         op.__class__ = _erased(op.__class__)

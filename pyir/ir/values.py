@@ -3,7 +3,7 @@
 # pyright: reportPrivateUsage=false
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
 
 from .attributes import Type
@@ -59,12 +59,13 @@ class _ManyUsers:
         return users[index]
 
 
-def drop_user(used: Any, user: Operation) -> None:
-    """Removes one use from a value or a block."""
-    users = used.users
-    if users.__class__ is list and len(users) > _SHORT:
-        users = used.users = _ManyUsers(users)
-    users.remove(user)
+def drop_user(used: Iterable[Any], user: Operation) -> None:
+    """Removes one use from each of some values or blocks."""
+    for each in used:
+        users = each.users
+        if len(users) > _SHORT and users.__class__ is list:
+            users = each.users = _ManyUsers(users)
+        users.remove(user)
 
 
 class Use(NamedTuple):
@@ -128,13 +129,13 @@ class Value(Generic[OwnT]):
         """Replaces the uses in those ops that `where` accepts."""
         users = [user for user in self.users if where(user)]
         for user in users:
-            drop_user(self, user)
+            drop_user((self,), user)
         new.users.extend(users)
         self._redirect(users, new)
 
-    def _redirect(self, users: Iterable[Operation], new: Value) -> Sequence[Listener]:
+    def _redirect(self, users: Collection[Operation], new: Value) -> Sequence[Listener]:
         mapping, hearing = {self: new}, listeners()
-        users = dict.fromkeys(users)
+        users = dict.fromkeys(users) if len(users) > 1 else users
         for user in users:
             user._remap(mapping)
         for listener in hearing:

@@ -32,7 +32,7 @@ def verify(root: Operation) -> None:
 
 def is_known_valid(root: Operation) -> bool:
     """Whether `root` was verified, and no IR has changed since."""
-    return any(region.verified_in is era() for region in root.regions)
+    return any(region.verified_in == era() for region in root.regions)
 
 
 def verify_alone(op: Operation, seen: set[object] | None = None) -> None:

@@ -8,7 +8,8 @@ from typing import Any
 
 from pyir.ir import DiagnosticError, IsolatedFromAbove, Operation, SymbolTable
 from pyir.ir.limits import large_work
-from pyir.ir.verifier import locate
+from pyir.ir.listeners import era
+from pyir.ir.verifier import is_known_valid, locate
 
 from ._definition import Pass
 from ._instruments import notify
@@ -112,8 +113,10 @@ def _run_pass(step: Pass, root: Operation, verify_each: bool) -> None:
 def _run_on(step: Pass, op: Operation, verify_each: bool) -> None:
     notify("before_pass", step, op)
     try:
+        began = era()
         step.run(op)
-        if verify_each and not (step.verifies_itself or op.is_erased):
+        ended_verified = not op.is_erased and era() != began and is_known_valid(op)
+        if verify_each and not (step.verifies_itself or ended_verified or op.is_erased):
             _verify(op, f"pass '{step.name}'")
     except DiagnosticError as error:
         notify("pass_failed", step, op, error)
