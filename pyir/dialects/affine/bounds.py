@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pyir.dialects._indexing import Mixed, constant_of
@@ -59,8 +60,9 @@ class Bound(NamedTuple):
                 return None
 
 
-def inputs_of(owner: AffineMap) -> list[AffineExpr]:
-    return [*map(AffineDim, range(owner.dim_count)), *map(AffineSymbol, range(owner.symbol_count))]
+@lru_cache(1024)
+def inputs_of(owner: AffineMap) -> Sequence[AffineExpr]:
+    return *map(AffineDim, range(owner.dim_count)), *map(AffineSymbol, range(owner.symbol_count))
 
 
 def concatenate(bounds: Sequence[Bound]) -> Bound:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 from pyir.dialects._indexing import Mixed
@@ -16,7 +17,7 @@ from pyir.dialects.builtin import (
 )
 from pyir.ir import Builder, Value
 
-from .bounds import SOLE_SYMBOL, Bound, inputs_of
+from .bounds import SOLE_SYMBOL, Bound
 from .composition import Inputs, compose, tidy
 from .index_ops import ApplyOp, ExtremeOp, MaxOp, MinOp
 
@@ -44,10 +45,16 @@ def maximum(builder: Builder, formula: Formula, operands: Sequence[Mixed] = ()) 
     return _extreme(MaxOp, builder, _bind(formula, operands))
 
 
+@lru_cache(1024)
+def _one_by_one(map: AffineMap) -> Sequence[AffineMap]:
+    return [AffineMap(map.dim_count, map.symbol_count, [expr]) for expr in map.results]
+
+
 def _extreme(kind: type[ExtremeOp], builder: Builder, bound: Bound) -> Mixed:
     inputs = Inputs()
-    parts = [bound.with_results([expr]) for expr in bound.map.results]
-    parts = [compose(p) if any(isinstance(v, ApplyOp) for v in p.operands) else p for p in parts]
+    parts = [Bound(map, bound.operands) for map in _one_by_one(bound.map)]
+    if any(isinstance(value, ApplyOp) for value in bound.operands):
+        parts = [compose(part) for part in parts]
     map, operands = tidy(inputs.bind([inputs.include(tidy(part))[0] for part in parts]))
     if map.is_constant:
         return kind.choose(map.evaluate())
@@ -60,13 +67,11 @@ def _bind(formula: Formula, operands: Sequence[Mixed]) -> Bound:
     if map.input_count != len(operands):
         raise ValueError(f"{map} needs {map.input_count} operands, not {len(operands)}")
     inputs = Inputs()
-    renamed = {
-        input: inputs.add(operand, isinstance(input, AffineDim))
-        if isinstance(operand, Value)
-        else AffineConstant(operand)
-        for input, operand in zip(inputs_of(map), operands)
-    }
-    return inputs.bind([expr.substitute(renamed) for expr in map.results])
+    names = [
+        inputs.add(each, at < map.dim_count) if isinstance(each, Value) else AffineConstant(each)
+        for at, each in enumerate(operands)
+    ]
+    return inputs.rename(map, names)
 
 
 def _as_map(formula: Exprs | Callable[..., Exprs], input_count: int) -> AffineMap:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from pyir.dialects._indexing import constant_of
@@ -16,12 +17,28 @@ from pyir.dialects.builtin import (
 )
 from pyir.ir import Result, Value
 
-from .bounds import Bound
+from .bounds import Bound, inputs_of
 from .flattening import simplify_map, summands
 from .index_ops import ApplyOp, DelinearizeIndexOp
 from .validity import is_dimension, is_symbol
 
 Bindings = dict[AffineExpr, Value[Any]]
+
+
+@lru_cache(1024)
+def _input(is_dim: bool, position: int) -> AffineExpr:
+    return (AffineDim if is_dim else AffineSymbol)(position)
+
+
+# Callers go through the same few maps again and again, with other values as operands.
+@lru_cache(1024)
+def _renamed(map: AffineMap, names: tuple[AffineExpr, ...], dims: int, symbols: int) -> AffineMap:
+    return map.substitute(dict(zip(inputs_of(map), names)), dims, symbols)
+
+
+@lru_cache(1024)
+def _parts_of(map: AffineMap) -> frozenset[AffineExpr]:
+    return frozenset(part for expr in map.results for part in expr.walk())
 
 
 class Inputs:
@@ -32,17 +49,20 @@ class Inputs:
         self.symbols: Bindings = {}
 
     def add(self, value: Value, as_dim: bool) -> AffineExpr:
-        kind, known = (AffineDim, self.dims) if as_dim else (AffineSymbol, self.symbols)
-        known[input := kind(len(known))] = value
+        known = self.dims if as_dim else self.symbols
+        known[input := _input(as_dim, len(known))] = value
         return input
 
     def include(self, bound: Bound) -> list[AffineExpr]:
         """Adds the operands of `bound`, and returns its results in terms of the new inputs."""
-        renamed = {
-            input: self.add(value, isinstance(input, AffineDim))
-            for input, value in bound.bindings.items()
-        }
-        return [expr.substitute(renamed) for expr in bound.map.results]
+        map, operands = bound
+        names = [self.add(value, at < map.dim_count) for at, value in enumerate(operands)]
+        return list(self.rename(map, names).map.results)
+
+    def rename(self, map: AffineMap, names: Sequence[AffineExpr]) -> Bound:
+        """`map` over these inputs, with `names` in the place of its own."""
+        renamed = _renamed(map, tuple(names), len(self.dims), len(self.symbols))
+        return Bound(renamed, (*self.dims.values(), *self.symbols.values()))
 
     def bind(self, results: Sequence[AffineExpr]) -> Bound:
         map = AffineMap(len(self.dims), len(self.symbols), results)
@@ -112,18 +132,21 @@ def tidy(bound: Bound) -> Bound:
     """Makes symbols of all operands that can be, and drops the unused, repeated and constant."""
     if not bound.operands:
         return bound
-    bound = _reclassify(bound, AffineDim, is_symbol)
-    bound = _reclassify(bound, AffineSymbol, lambda v: not is_symbol(v) and is_dimension(v))
-    used = {part for expr in bound.map.results for part in expr.walk()}
+    symbols = set(filter(is_symbol, bound.operands))
+    if symbols:
+        bound = _reclassify(bound, AffineDim, symbols.__contains__)
+    if not symbols.issuperset(bound.operands[bound.map.dim_count :]):
+        bound = _reclassify(bound, AffineSymbol, lambda v: v not in symbols and is_dimension(v))
+    used = _parts_of(bound.map)
     inputs, seen = Inputs(), dict[tuple[Value, bool], AffineExpr]()
-    renamed: dict[AffineExpr, AffineExpr] = {}
-    for input, value in bound.bindings.items():
-        key = value, isinstance(input, AffineDim)
+    names = list(inputs_of(bound.map))
+    for position, value in enumerate(bound.operands):
+        key = value, position < bound.map.dim_count
         if (number := constant_of(value)) is not None:
-            renamed[input] = AffineConstant(number)
-        elif input in used:
-            renamed[input] = seen[key] = seen.get(key) or inputs.add(*key)
-    return inputs.bind([expr.substitute(renamed) for expr in bound.map.results])
+            names[position] = AffineConstant(number)
+        elif names[position] in used:
+            names[position] = seen[key] = seen.get(key) or inputs.add(*key)
+    return inputs.rename(bound.map, names)
 
 
 def _reclassify(bound: Bound, kind: type, moves: Callable[[Value], bool]) -> Bound:
@@ -135,6 +158,6 @@ def _reclassify(bound: Bound, kind: type, moves: Callable[[Value], bool]) -> Bou
     inputs = Inputs()
     renamed = {
         input: inputs.add(bindings[input], isinstance(input, AffineDim) != (input in moving))
-        for input in sorted(bindings, key=lambda input: input in moving)
+        for input in sorted(bindings, key=moving.__contains__)
     }
-    return inputs.bind([expr.substitute(renamed) for expr in bound.map.results])
+    return inputs.rename(bound.map, [renamed[input] for input in bindings])

@@ -142,6 +142,7 @@ def simplify(expr: AffineExpr) -> AffineExpr:
 
 
 @lru_cache(maxsize=1024)
+@lru_cache(1024)
 def simplify_map(map: AffineMap) -> AffineMap:
     return AffineMap(map.dim_count, map.symbol_count, [simplify(expr) for expr in map.results])
 

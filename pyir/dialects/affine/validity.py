@@ -65,8 +65,9 @@ def _holds(value: Value, needs: Callable[[Value], _Needs]) -> bool:
     for value in pending:
         if value.type is not index or (sources := needs(value)) is None:
             return False
-        pending += [source for source in sources if source not in seen]
-        seen.update(sources)
+        if sources:
+            pending += [source for source in sources if source not in seen]
+            seen.update(sources)
     return True
 
 
