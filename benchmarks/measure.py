@@ -1,12 +1,17 @@
 """Timing of commands and of Python calls, and the table that every benchmark prints."""
 
+import compileall
 import gc
 import os
 import shutil
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
+
+# pip does this at install. An editable install may have no bytecode, and compile on every run.
+compileall.compile_dir(Path(find_spec("pyir").origin).parent, quiet=2)
 
 
 def tool(name):
@@ -14,29 +19,29 @@ def tool(name):
     return shutil.which(name, path=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
 
-def run_command(command, repeat=3):
-    """The shortest wall time of a whole process in seconds, and its peak memory in MB."""
+def run_command(command, repeat=3, cpu=False):
+    """The shortest wall or CPU time of a whole process in seconds, and its peak memory in MB."""
     times, peak = [], 0
     for _ in range(repeat):
         start = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
-        times.append(time.perf_counter() - start)
+        times.append(usage.ru_utime + usage.ru_stime if cpu else time.perf_counter() - start)
         process.returncode, peak = status, usage.ru_maxrss / 1024
         if status:
             raise SystemExit(f"failed: {' '.join(map(str, command))}")
     return min(times), peak
 
 
-def run_call(function, prepare=tuple, repeat=3):
+def run_call(function, prepare=tuple, repeat=3, cpu=False):
     """The shortest time in seconds of `function(*prepare())`, without that of `prepare`."""
-    times = []
+    times, clock = [], time.process_time if cpu else time.perf_counter
     for _ in range(repeat):
         arguments = prepare()
         gc.collect()
-        start = time.perf_counter()
+        start = clock()
         result = function(*arguments)
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
         del result
     return min(times)
 
@@ -44,6 +49,8 @@ def run_call(function, prepare=tuple, repeat=3):
 def seconds(value):
     if value is None:
         return "-"
+    if value < 0.01:
+        return f"{value * 1000:.1f} ms"
     return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.0f} ms"
 
 

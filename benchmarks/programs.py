@@ -73,11 +73,26 @@ def loops(count, seed=0):
     )
 
 
+def elements(count, type, rng):
+    if type == "i1":
+        return rng.choices(["true", "false"], k=count)
+    if "f" in type:
+        return [f"{rng.gauss(0, 1):.6e}" for _ in range(count)]
+    return [str(rng.randrange(-(10**6), 10**6)) for _ in range(count)]
+
+
 def constant(count, type="f32", seed=0):
     """One dense constant, written in decimal."""
-    rng = random.Random(seed)
-    if type[0] == "f":
-        elements = (f"{rng.gauss(0, 1):.6e}" for _ in range(count))
-    else:
-        elements = (str(rng.randrange(-(10**6), 10**6)) for _ in range(count))
-    return f"%0 = arith.constant dense<[{', '.join(elements)}]> : tensor<{count}x{type}>\n"
+    items = ", ".join(elements(count, type, random.Random(seed)))
+    return f"%0 = arith.constant dense<[{items}]> : tensor<{count}x{type}>\n"
+
+
+def nested_constant(count, seed=0):
+    rng, rows = random.Random(seed), max(count // 50, 1)
+    items = ", ".join(f"[{', '.join(elements(50, 'f32', rng))}]" for _ in range(rows))
+    return f"%0 = arith.constant dense<[{items}]> : tensor<{rows}x50xf32>\n"
+
+
+def hex_constant(count, seed=0):
+    digits = random.Random(seed).randbytes(4 * count).hex().upper()
+    return f'%0 = arith.constant dense<"0x{digits}"> : tensor<{count}xi32>\n'
