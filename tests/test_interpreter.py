@@ -173,7 +173,6 @@ UNDEFINED = [
     ("arith.divui", "by poison", "%p = ub.poison : i8\n%r = arith.divui %i1, %p : i8"),
     ("scf.if", "condition is poison", "%p = ub.poison : i1\nscf.if %p {}"),
     ("cf.cond_br", "condition is poison", "%p = ub.poison : i1\ncf.cond_br %p, ^a, ^a\n^a:"),
-    ("cf.assert", "fails: oh no", '%no = arith.constant false\ncf.assert %no, "oh no"'),
     ("ub.unreachable", "reached", "ub.unreachable\n^after:"),
     ("scf.for", "step", "%s = arith.subi %c1, %c1 : index\nscf.for %n = %c0 to %c1 step %s {}"),
     ("affine.apply", "not positive", """%p = ub.poison : index

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from pyir.dialects import cf
 
-from . import POISON, Datum, UndefinedBehaviour, expect, runs
+from . import POISON, Datum, ExecutionError, expect, runs
 from .rules import Kernel, prepares
 
 
 @runs(cf.AssertOp, sees_poison=True)
 def check(op: cf.AssertOp, condition: Datum) -> None:
     if not condition:
-        raise UndefinedBehaviour(f"the assertion fails: {op.message}")
+        raise ExecutionError(f"fails: {op.message}")
 
 
 @runs(cf.BranchOp, sees_poison=True)
