@@ -135,6 +135,8 @@ def test_a_failed_assertion_is_behaviour():
     checked = function("(%c: i1)", 'cf.assert %c, "no"; return')
     assert topic(checked, checked) is None
     assert topic(checked, function("(%c: i1)", "return")) == "it no longer fails"
+    report = repr(compared(function("(%c: i1)", "return"), checked))
+    assert "it now fails" in report and "after: 'cf.assert' op fails: no" in report
 
 
 def scaled(op, constant, flags="", type="f32"):
@@ -247,6 +249,19 @@ def test_a_callee_may_write_to_a_memref():
         for order in (call + load, load + call)
     )
     assert topic(before, after) == "the result differs"
+
+
+def test_a_call_without_effects_may_go():
+    def caller(*arguments):
+        calls = [
+            f"%r{n} = stablehlo.custom_call @pure({argument}) : (tensor<i32>) -> tensor<i32>;"
+            for n, argument in enumerate(arguments)
+        ]
+        signature = "(%x: tensor<i32>, %y: tensor<i32>) -> tensor<i32>"
+        return function(signature, f"{''.join(calls[::-1])} return %r0 : tensor<i32>")
+
+    assert topic(caller("%x", "%y"), caller("%x")) is None
+    assert topic(caller("%x"), caller("%y")) == "the result differs"
 
 
 ENDLESS = function("(%x: i32)", "cf.br ^again; ^again: cf.br ^again")

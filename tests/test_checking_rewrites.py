@@ -256,17 +256,19 @@ def test_the_command_fails_and_still_writes_the_page(tmp_path):
 
 
 def test_progress_shows_on_a_terminal_and_is_wiped(tmp_path, monkeypatch):
-    from pyir.tools import checking, opt
+    from pyir.tools import opt
 
     leader, follower = pytest.importorskip("pty").openpty()
     (tmp_path / "in.mlir").write_text(PROGRAM)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(checking, "_PATIENCE", 0)
     monkeypatch.setattr(sys, "argv", OPT[2:])
     with open(follower, "w") as terminal, monkeypatch.context() as patch:
         patch.setattr(sys, "stderr", terminal)
         assert opt.main() == 0
-        shown = os.read(leader, 10_000).decode()
+        print("end", end="", file=terminal, flush=True)
+        shown = ""
+        while not shown.endswith("end"):
+            shown += os.read(leader, 10_000).decode()
     os.close(leader)
-    assert shown.startswith("\r\x1b[Kcanonicalize: @f: input 1") and shown.endswith("\r\x1b[K")
+    assert shown.startswith("\r\x1b[Kcanonicalize: @f: input 1") and shown.endswith("\r\x1b[Kend")

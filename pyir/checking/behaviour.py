@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from pyir.dialects.builtin import ElementsAttr, FunctionLike
 from pyir.dialects.memref import GlobalOp
@@ -20,8 +22,9 @@ from pyir.interpreter import (
     UndefinedBehaviour,
     element_for,
     from_attribute,
+    spell,
 )
-from pyir.ir import Operation, Type, is_public, lookup_symbol, types_of
+from pyir.ir import Operation, Type, is_effect_free, is_public, lookup_symbol, types_of
 
 from .inputs import MAX_BYTES, Hints, Memory, Source
 from .symbols import Dependencies
@@ -63,11 +66,12 @@ class Behaviour:
         self.initial: dict[str, Seen] = {}
         """The globals whose contents were made up."""
         self.error: ExecutionError | None = None
+        self.has_pure_calls = False
         self.steps = 0
 
     @property
     def depends_on_seed(self) -> bool:
-        return bool(self.initial) or any(call.results for call in self.calls)
+        return self.has_pure_calls or bool(self.initial) or any(call.results for call in self.calls)
 
 
 class Subject:
@@ -151,6 +155,8 @@ class _World:
 
     def call(self, op: Operation, name: str, operands: Sequence[Datum]) -> Sequence[Datum]:
         """The callee may read and write any memref that it is given."""
+        if is_effect_free(op):
+            return self._compute(op, name, operands)
         source, calls = self._source, self.behaviour.calls
         drawn, seen = source.count, self.see_all(operands, types_of(op.operands))
         results = [source.datum(type) for type in op.result_types]
@@ -164,6 +170,15 @@ class _World:
         calls.append(Call(op, name, seen, self.see_all(results, op.result_types)))
         self.interpreter.steps_left -= _CALL_COST + 4 * (source.count - drawn)
         return results
+
+    def _compute(self, op: Operation, name: str, operands: Sequence[Datum]) -> Sequence[Datum]:
+        """A call without effects may be dropped or moved: only its operands decide its results."""
+        question = name, *map(spell, operands, types_of(op.operands), repeat(_ELEMENTS_PER_STEP))
+        source = Source(
+            self.hints, self.trial.seed + crc32(repr(question).encode()), self.trial.mood
+        )
+        self.behaviour.has_pure_calls = True
+        return [source.datum(type) for type in op.result_types]
 
     def see_all(self, data: Sequence[Datum], types: Sequence[Type]) -> list[Seen]:
         return list(map(self.see, data, types))

@@ -72,7 +72,8 @@ class Comparison:
         dependencies = Dependencies()
         same = set[str]() if wanted else unchanged(old, new, dependencies)
         for name, function in old.items():
-            if name in same or (wanted and not wanted(name)):
+            is_script = function.dialect == "transform"
+            if is_script or name in same or (wanted and not wanted(name)):
                 continue
             if not (reason := _incomparable(function, new.get(name))):
                 yield name, Subject(function, dependencies), Subject(new[name], dependencies)

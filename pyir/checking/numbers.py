@@ -29,7 +29,7 @@ def _numbers(value: Any) -> Iterator[float]:
     elif isinstance(value, int | float):
         yield value
     elif isa(value, DenseElementsAttr):
-        count = 1 if value.is_splat else min(len(value), _MOST_ELEMENTS)
+        count = min(len(value), 1 if value.is_splat else _MOST_ELEMENTS)
         yield from _numbers(tuple(value[position] for position in range(count)))
     elif isinstance(value, AffineMap | IntegerSet):
         yield from map(int, re.findall(r"\b\d+", str(value)))

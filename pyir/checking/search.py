@@ -88,9 +88,9 @@ class Search:
         for trial in trials:
             if self._effort.is_used_up(has_results=self.compared > 0):
                 break
+            self._settings.on_progress(f"@{self.name}: input {self._effort.tried + 1:,}")
             if found := self._attempt(trial):
                 return found
-            self._settings.on_progress(f"@{self.name}: input {self._effort.tried:,}")
         return None
 
     def _attempt(self, trial: Trial) -> Counterexample | None:

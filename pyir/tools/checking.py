@@ -11,7 +11,7 @@ from pyir.ir import Diagnostic, DiagnosticError
 from .command import Command, is_terminal
 from .flags import Flag
 
-_PATIENCE, _REDRAW = 0.5, 0.1
+_REDRAW_SECONDS = 0.1
 
 
 def require_interpreter() -> None:
@@ -35,17 +35,16 @@ class Checking(Command):
     )
     seed = Flag[int]("Choose other random inputs", 0, lambda given, _: int(given), "N")
 
-    _next_draw: float | None = None
+    _next_draw = 0.0
     _is_drawn = False
 
     def show_progress(self, text: str) -> None:
-        """Keeps one line on a terminal up to date, once the work turns out long. "" clears it."""
+        """Keeps one line on a terminal up to date. No text wipes it."""
         now = monotonic()
-        self._next_draw = self._next_draw or now + _PATIENCE
         if (now >= self._next_draw and is_terminal()) if text else self._is_drawn:
             width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
             print(f"\r\x1b[K{ascii(text)[1:-1][: width - 1]}", end="", file=sys.stderr, flush=True)
-            self._next_draw, self._is_drawn = now + _REDRAW, bool(text)
+            self._next_draw, self._is_drawn = now + _REDRAW_SECONDS, bool(text)
 
     def report(self, *diagnostics: Diagnostic) -> None:
         if self._is_drawn:

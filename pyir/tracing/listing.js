@@ -1,5 +1,12 @@
 // The text of the IR at any version, and the difference between two versions.
 
+/** How an op or block label is spelled: for each piece around its regions, a list of lines. */
+function textOf(id, pieces, regions, defines, isScope) {
+  const linesOf = (piece, position) =>
+    piece.split("\n").map((text, row) => ({ key: `${id} ${position} ${row}`, text, defines }));
+  return { pieces: pieces.map(linesOf), regions, isScope };
+}
+
 /** Replays the edits of `listing.py`, forwards and backwards. */
 class Listing {
   #entries = [];
@@ -18,12 +25,12 @@ class Listing {
   #seek(version) {
     while (this.#undo.length < version) {
       const undo = [];
-      for (const [id, place, pieces, regions, defines, isScope] of this.versions[this.#undo.length]) {
+      for (const [id, place, ...spelling] of this.versions[this.#undo.length]) {
         const old = this.#entries[id];
         undo.push([id, old]);
         if (place === "root") undo.push([this.#at.get(place), this.#entries[this.#at.get(place)]]);
-        const text = pieces ? { pieces, regions, defines, isScope } : old;
-        this.#set(id, place && { ...text, id, place });
+        const text = spelling.length ? textOf(id, ...spelling) : old?.text;
+        this.#set(id, place && { id, place, text, placeAfter: `${id}` });
       }
       this.#undo.push(undo);
     }
@@ -37,31 +44,31 @@ class Listing {
     return entry?.place === place ? entry : null;
   }
 
-  /** Every line of a version. A line keeps its `key` from one version to the next. */
-  lines(version) {
+  /** A row for every line of a version. A line keeps its `key` from one version to the next. */
+  rows(version) {
     this.#seek(version);
-    const lines = [];
+    const rows = [];
     const write = (entry, piece, depth, scope) => {
-      entry.pieces[piece]?.split("\n").forEach((text, row) => {
-        lines.push({ key: `${entry.id} ${piece} ${row}`, text, depth, scope, entry });
-      });
+      for (const line of entry.text.pieces[piece] ?? []) {
+        rows.push({ line, depth, scope, number: rows.length + 1, change: "", twin: null });
+      }
     };
     const writeOps = (place, depth, outer) => {
-      for (let op = this.#entryAt(place); op; op = this.#entryAt(`${op.id}`)) {
-        const scope = op.isScope ? op.id : outer;
+      for (let op = this.#entryAt(place); op; op = this.#entryAt(op.placeAfter)) {
+        const scope = op.text.isScope ? op.id : outer;
         write(op, 0, depth, scope);
-        op.regions.forEach((region, position) => {
+        for (const [position, region] of op.text.regions.entries()) {
           let block = this.#entryAt(`${op.id}/${region}`);
-          for (; block; block = this.#entryAt(`${block.id}`)) {
+          for (; block; block = this.#entryAt(block.placeAfter)) {
             write(block, 0, depth, scope);
             writeOps(`${block.id}/0`, depth + 1, scope);
           }
           write(op, position + 1, depth, scope);
-        });
+        }
       }
     };
     writeOps("root", 0, -1);
-    return lines;
+    return rows;
   }
 }
 
@@ -82,21 +89,29 @@ function longestRise(pairs) {
   return run.reverse();
 }
 
-/** The lines of `after`, numbered and marked, with the removed lines of `before` among them. */
+/** The rows of `after`, marked where they are new, with the removed rows of `before` among them. */
 function difference(before, after) {
-  const oldIndex = new Map(before.map((line, index) => [line.key, index]));
+  const most = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < most && before[head].line === after[head].line) head++;
+  while (head + tail < most && before.at(-1 - tail).line === after.at(-1 - tail).line) tail++;
+  const [old, fresh] = [before, after].map((rows) => rows.slice(head, rows.length - tail));
+  return after.slice(0, head).concat(merged(old, fresh), after.slice(after.length - tail));
+}
+
+function merged(before, after) {
+  const oldIndex = new Map(before.map((row, index) => [row.line.key, index]));
   const same = [];
-  after.forEach((line, index) => {
-    line.number = index + 1;
-    const old = before[oldIndex.get(line.key)];
-    if (old?.text === line.text) same.push([oldIndex.get(line.key), index]);
-    else if (old) [old.twin, line.twin] = [line, old];
+  after.forEach((row, index) => {
+    const old = before[oldIndex.get(row.line.key)];
+    if (old?.line.text === row.line.text) same.push([oldIndex.get(row.line.key), index]);
+    else if (old) [old.twin, row.twin] = [row.line, old.line];
   });
   const rows = [];
   let [i, j] = [0, 0];
   for (const [nextOld, nextNew] of [...longestRise(same), [before.length, after.length]]) {
-    while (i < nextOld) rows.push(Object.assign(before[i++], { change: "removed" }));
-    while (j < nextNew) rows.push(Object.assign(after[j++], { change: "added" }));
+    while (i < nextOld) rows.push({ ...before[i++], number: "", change: "removed" });
+    while (j < nextNew) rows.push({ ...after[j++], change: "added" });
     if (j < after.length) rows.push(after[j]);
     [i, j] = [i + 1, j + 1];
   }

@@ -59,18 +59,18 @@ class Rows {
   }
 }
 
-function drawLine(line) {
-  const row = element("div", `line ${line.change ?? ""}`, "  ".repeat(line.depth));
-  const sign = { added: "+", removed: "-" }[line.change] ?? " ";
-  row.dataset.margin = `${line.number ?? ""} ${sign}`;
-  const twinTokens = line.twin && new Set(line.twin.text.match(tokenPattern));
+function drawLine({ line, depth, scope, number, change, twin }) {
+  const row = element("div", `line ${change}`, "  ".repeat(depth));
+  const sign = { added: "+", removed: "-" }[change] ?? " ";
+  row.dataset.margin = `${number} ${sign}`;
+  const twinTokens = twin && new Set(twin.text.match(tokenPattern));
   let end = 0;
   for (const found of line.text.matchAll(tokenPattern)) {
     const kind = tokenKinds[found.findIndex((group, index) => index && group) - 1];
     const token = element("span", kind, found[0]);
     if (twinTokens && !twinTokens.has(found[0])) token.classList.add("differs");
     if (kind === "value" || kind === "block") {
-      Object.assign(token.dataset, { name: baseName(found[0]), scope: line.scope });
+      Object.assign(token.dataset, { name: baseName(found[0]), scope });
       if (defines(line, token.dataset.name)) token.classList.add("definition");
       token.classList.toggle("lit", isLit(token));
     }
@@ -82,7 +82,7 @@ function drawLine(line) {
 }
 
 function defines(line, name) {
-  return line.entry.defines.some((defined) => baseName(defined) === name);
+  return line.defines.some((defined) => baseName(defined) === name);
 }
 
 /** Lights a value or block wherever it shows, and tells of what is out of view. */
@@ -96,10 +96,11 @@ function light({ name, scope }) {
 
 function usage(name, scope) {
   let [definition, uses] = [null, 0];
-  for (const line of code.items) {
-    if (line.scope !== scope || line.change === "removed" || !line.text.includes(name)) continue;
+  for (const row of code.items) {
+    const { line } = row;
+    if (row.scope !== scope || row.change === "removed" || !line.text.includes(name)) continue;
     const count = line.text.match(tokenPattern).filter((token) => baseName(token) === name).length;
-    if (count && defines(line, name)) definition = line;
+    if (count && defines(line, name)) definition = row;
     else uses += count;
   }
   if (!definition) return `${name} is gone`;
@@ -151,7 +152,7 @@ function detailOf(stop) {
 function go(index) {
   current = Math.max(0, Math.min(stops.length - 1, index));
   const stop = stops[current];
-  const rows = difference(listing.lines(stop.from), listing.lines(stop.to));
+  const rows = difference(listing.rows(stop.from), listing.rows(stop.to));
   const changed = (row) => row.change;
   code.show(rows, rows.findIndex(changed), rows.findLastIndex(changed));
   timeline.show(stops, current);
