@@ -47,7 +47,7 @@ def apply_patterns(
 
     fold: also apply `folds`, and keep one of each constant.
     region_patterns: tried after each sweep, on the ops that hold several blocks.
-    max_iterations: how often to sweep over all ops at most; changed ones are revisited at once.
+    max_iterations: how often to sweep at most. Later sweeps skip the functions that have settled.
     must_converge: raise an error if the last sweep still changes something.
     rewrites_per_sweep: stop each sweep quietly after this many, folds aside.
     max_rewrites: past this many, patterns are taken to loop. The default grows with the IR.
@@ -93,6 +93,7 @@ class _Driver(Listener):
         self.holders: dict[Block, Sequence[Operation]] = {}
         """For a block within the root, the nearest ops around it, which a change may affect."""
         self.touched: list[Operation | Block] = []
+        self.newly_touched: list[Operation | Block] = []
         self.blame: dict[Operation | Block, Pattern] = {}
         self.recent: deque[Pattern] = deque(maxlen=200)
         self.count = 0
@@ -102,8 +103,8 @@ class _Driver(Listener):
     def sweep(
         self, fold: bool, top_down: bool, region_patterns: Patterns | None, quota: int | None
     ) -> bool:
-        """Visits every op, and says whether what changed calls for another sweep."""
-        ops = nested_ops([op for region in self.root.regions for op in region.ops], not top_down)
+        """Visits the ops, and says whether what changed calls for another sweep."""
+        ops = nested_ops(self._unsettled(), not top_down)
         if self.limit is None:
             self.limit = _REWRITES_PER_OP * len(ops) + _SPARE_REWRITES
         holders = [op for op in (self.root, *ops) if op.regions]
@@ -128,6 +129,19 @@ class _Driver(Listener):
                     quota -= 1
         self._simplify_regions(region_patterns or (), holders)
         return self.count > before
+
+    def _unsettled(self) -> list[Operation]:
+        """The root's own ops, less the isolated ones in which the last sweep changed nothing."""
+        ops = [op for region in self.root.regions for op in region.ops]
+        if not self.count:
+            return ops
+        changed: set[Operation | Block] = set()
+        for each in self.newly_touched:
+            while each and each not in changed:
+                changed.add(each)
+                each = each.parent if isinstance(each, Block) else each.block
+        self.newly_touched.clear()
+        return [op for op in ops if op in changed or not isinstance(op, IsolatedFromAbove)]
 
     def _simplify_regions(self, patterns: Iterable[Pattern], holders: list[Operation]) -> None:
         branching = [op for op in holders if not op.is_erased and _has_control_flow(op)]
@@ -156,6 +170,7 @@ class _Driver(Listener):
     def _record(self, pattern: Pattern, op: Operation) -> None:
         for each in self.touched:
             self.blame[each] = pattern
+        self.newly_touched += self.touched
         self.touched.clear()
         self.recent.append(pattern)
         self.count += 1

@@ -78,7 +78,7 @@ class CondBranchOp(Terminator, Pure, name="cf.cond_br"):
 class SwitchCases(Directive):
     """`default: ^a(...), 1: ^b(...), ...`, one on each line."""
 
-    def parse(self, parser: Parser, flag: Type) -> tuple[Any, ...]:
+    def parse(self, parser: Parser, flag: IntegerType) -> tuple[Any, ...]:
         def target() -> tuple[Block, Sequence[str], Sequence[Type]]:
             parser.expect(":")
             block = parser.successor()
@@ -97,7 +97,6 @@ class SwitchCases(Directive):
         while parser.accept(","):
             numbers.append(parser.integer())
             targets.append(target())
-        require(isinstance(flag, IntegerType), f"must switch on an integer, not '{flag}'")
         return *default, case_values(numbers, flag), *(zip(*targets) if targets else [()] * 3)
 
     def spell(self, printer: Printer, flag: IntegerType, *parts: Any) -> str:

@@ -19,7 +19,7 @@ func.func @f(%c: i1) {
 // -----
 
 func.func @f(%n: f32) {
-  // expected-error @below {{must switch on an integer}}
+  // expected-error @below {{expected IntegerType, not 'f32'}}
   cf.switch %n : f32, [default: ^end]
 ^end:
   return
