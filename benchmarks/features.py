@@ -71,6 +71,11 @@ def generic(program):
     return lambda count: PYIR.round_trip(program(count), generic=True)
 
 
+def untidy_loops(count):
+    """With something to simplify at every size, since a first change costs a second sweep."""
+    return programs.loops(count) + "%unused = arith.constant 0 : i32"
+
+
 def constant(type):
     return RoundTrip(partial(programs.constant, type=type), 50_000)
 
@@ -110,7 +115,7 @@ JOBS = {
     "A user's pattern": Job(programs.loops, "rewrite"),
     "Type conversion": Job(kernels.scf, "convert"),
     "`canonicalize`: arithmetic": Pass(programs.arithmetic, "canonicalize"),
-    "`canonicalize`: loops": Pass(programs.loops, "canonicalize"),
+    "`canonicalize`: loops": Pass(untidy_loops, "canonicalize"),
     "`cse`": Pass(programs.arithmetic, "cse"),
     "`cse`: loops": Pass(programs.loops, "cse"),
     "`cse`: deep nests": Pass(kernels.deep_nest, "cse"),

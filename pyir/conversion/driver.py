@@ -7,7 +7,7 @@ well-typed from one pattern to the next; the casts cancel out at the end.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 from pyir.dialects.builtin import UnrealizedConversionCastOp
 from pyir.ir import (
@@ -110,12 +110,19 @@ class ConversionRewriter(Rewriter):
         given = (
             new.results if isinstance(new, Operation) else [new] if isinstance(new, Value) else new
         )
+        if self._need_no_casts(given, op):
+            return super().replace(op, new if isinstance(new, Operation) else given)
         groups = self._grouped(op, given)
         here = Builder.before(op)
         here.block.insert_producers([value for group in groups for value in group], op, op)
         bridged = [self._cast(here, group, [old.type])[0] for old, group in zip(op.results, groups)]
         unchanged = isinstance(new, Operation) and bridged == list(new.results)
         super().replace(op, new if unchanged and isinstance(new, Operation) else bridged)
+
+    def _need_no_casts(self, given: Sequence[object], op: Operation) -> TypeGuard[Sequence[Value]]:
+        old = [result.type for result in op.results]
+        same = old == [getattr(each, "type", None) for each in given]
+        return same and all(map(self.types.keeps, old))
 
     def _grouped(
         self, op: Operation, given: Sequence[Value | Sequence[Value]]
@@ -227,7 +234,7 @@ class _Driver(Listener):
             raise _failure(op, reason) from None
 
     def _applies(self, pattern: Pattern, op: Operation, converts: bool = True) -> bool:
-        if not all(each.allows_rewrite(pattern, op) for each in self.observers):
+        if self.observers and not all(each.allows_rewrite(pattern, op) for each in self.observers):
             return False
         self.created, self.changed, cast_count = [], False, len(self.casts)
         rewriter = (

@@ -56,8 +56,10 @@ class AffineBuilder:
 
     def _height(self, attribute: Attribute) -> int:
         if (height := self._heights.get(attribute)) is None:
-            heights = [self._height(part) + 1 for part in direct_parts(attribute)]
-            height = self._heights[attribute] = max(heights, default=0)
+            height = 0
+            for part in direct_parts(attribute):
+                height = max(height, self._height(part) + 1)
+            self._heights[attribute] = height
         return height
 
     def begin_values(self) -> AffineValues:

@@ -160,8 +160,9 @@ class AttributeBuilder(AffineBuilder):
         return builtin.ArrayAttr(elements)
 
     def entry(self, key: str, value: Attribute | None) -> tuple[str, Attribute]:
-        require(key != '""', "expected valid attribute name")
-        return unquote(key), UnitAttr() if value is None else value
+        if key[0] == '"':
+            require(key := unquote(key), "expected valid attribute name")
+        return key, UnitAttr() if value is None else value
 
     def dictionary(self, *entries: tuple[str, Attribute]) -> Attribute:
         result = builtin.DictionaryAttr(entries)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
 from pyir.dialects import affine, arith, linalg, memref, scf, tensor
@@ -35,7 +36,8 @@ def lower_to_loops(op: linalg.Structured, rewriter: Rewriter) -> Sequence[Value]
         for operand in dict.fromkeys(op.operands)
         for axis in range(len(shape_seen(operand.type)))
     }
-    bounds = [[as_index(rewriter, n) for n in (0, sizes[source], 1)] for source in op.loop_sources]
+    as_value = cache(partial(as_index, rewriter))
+    bounds = [[as_value(n) for n in (0, sizes[source], 1)] for source in op.loop_sources]
     inside, counters = rewriter, list[Value[Any]]()
     for lower, upper, step in bounds:
         loop = scf.ForOp.build(inside, lower, upper, step)

@@ -26,6 +26,7 @@ from pyir.dialects.builtin import (
     AffineMul,
     AffineSymbol,
     FloatType,
+    IntegerAttr,
     IntegerSet,
     Signless,
     i1,
@@ -51,15 +52,17 @@ def lower_affine(op: Operation) -> None:
 
 
 def number(b: Builder, value: int) -> Index:
-    return b(arith.constant(value, index))
+    return b(arith.ConstantOp(IntegerAttr(value, index)))
 
 
 def expand(b: Builder, expr: AffineExpr, dims: Sequence[Index], symbols: Sequence[Index]) -> Index:
     """Inserts the ops that compute `expr`."""
     if isinstance(expr, AffineConstant):
         return number(b, expr.value)
-    if isinstance(expr, AffineDim | AffineSymbol):
-        return (dims if isinstance(expr, AffineDim) else symbols)[expr.position]
+    if isinstance(expr, AffineDim):
+        return dims[expr.position]
+    if isinstance(expr, AffineSymbol):
+        return symbols[expr.position]
     assert isinstance(expr, AffineBinaryExpr)
     lhs, rhs = expand(b, expr.lhs, dims, symbols), expand(b, expr.rhs, dims, symbols)
     match expr:

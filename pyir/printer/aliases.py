@@ -149,7 +149,8 @@ class Aliases:
         for number in self._at_bottom:
             attribute = self._aliased[number]
             stem = _stem(attribute.alias_name() or "")
-            keys[number] = self._depth(attribute), not isinstance(attribute, Type), stem
+            depth = self._depth(attribute) if MARK in self._body(number) else 1
+            keys[number] = depth, not isinstance(attribute, Type), stem
         order = sorted(keys, key=keys.__getitem__)
         counts: dict[str, int] = {}
         for number in order:

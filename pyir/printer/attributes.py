@@ -1,9 +1,11 @@
 """Spells types, attributes and locations. The strings may hold markers until `finish` runs."""
 
+# pyright: reportPrivateUsage=false
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from itertools import chain
 from typing import Any, cast
 
@@ -46,6 +48,7 @@ from .quoting import keyword_or_string, quote, symbol
 __all__ = ["AttributePrinter", "keyword_or_string", "quote", "symbol"]
 
 _ELIDED = "dense_resource<__elided__>"
+_is_pretty_body = re.compile(r"(?as)[A-Za-z][\w.]*+(?:<.*>)?").fullmatch
 _STREAMED_BYTES = 1 << 12
 
 
@@ -152,24 +155,20 @@ class AttributePrinter:
         return text if type is None else f"{text} : {self.attribute(type)}"
 
     def _bare(self, attribute: Attribute) -> str:
-        match attribute:
-            case IntegerAttr(value, type):
-                return ("false", "true")[value] if type is builtin.i1 else spell_integer(value)
-            case FloatAttr(value):
-                return spell_float(value)
-            case _ if "." in attribute.mnemonic:
-                dialect, _, name = attribute.mnemonic.partition(".")
-                return _dialect_symbol(attribute, dialect, name + self.dialect_body(attribute))
-            case builtin.OpaqueType(dialect, data) | OpaqueAttr(dialect, data):
-                text = _dialect_symbol(attribute, dialect, data)
-                # The body may hold the very characters that markers are made of.
-                return text if text.isprintable() else self._aliases.late(lambda: [text])
-            case Type():
-                return self._builtin_type(attribute)
-            case Location():
-                return f"loc({self._place_in_full(attribute)})"
-            case _:
-                return self._builtin_attribute(attribute)
+        return _speller_of(attribute.__class__)(self, attribute)
+
+    def _integer(self, attribute: IntegerAttr) -> str:
+        value = attribute.value
+        return ("false", "true")[value] if attribute.type is builtin.i1 else spell_integer(value)
+
+    def _declared_symbol(self, attribute: Attribute) -> str:
+        dialect, _, name = attribute.mnemonic.partition(".")
+        return _dialect_symbol(attribute, dialect, name + self.dialect_body(attribute))
+
+    def _opaque_symbol(self, attribute: builtin.OpaqueType | OpaqueAttr) -> str:
+        text = _dialect_symbol(attribute, attribute.dialect, attribute.data)
+        # The body may hold the very characters that markers are made of.
+        return text if text.isprintable() else self._aliases.late(lambda: [text])
 
     def _builtin_type(self, type: Type) -> str:
         container: Any = type
@@ -203,8 +202,6 @@ class AttributePrinter:
 
     def _builtin_attribute(self, attribute: Any) -> str:
         match attribute:
-            case StringAttr(value):
-                return quote(value)
             case SymbolRefAttr(root, nested):
                 return "::".join(map(symbol, (root, *nested)))
             case builtin.ArrayAttr(elements):
@@ -224,8 +221,6 @@ class AttributePrinter:
                 return f"sparse<{body if len(indices) else ''}>"
             case builtin.DenseResourceAttr(resource):
                 return f"dense_resource<{self._aliases.resource_name(resource)}>"
-            case builtin.AffineMap():
-                return f"affine_map<{spell_map(attribute)}>"
             case builtin.IntegerSet():
                 return f"affine_set<{spell_set(attribute)}>"
             case AffineExpr():
@@ -280,17 +275,37 @@ class AttributePrinter:
                 return self._bare(location)
 
 
+@cache
+def _speller_of(cls: type[Attribute]) -> Callable[[AttributePrinter, Any], str]:
+    """Chosen once for each class, as a failed class pattern costs as much as spelling a number."""
+    spellers: dict[Any, Callable[[AttributePrinter, Any], str]] = {
+        IntegerAttr: AttributePrinter._integer,
+        FloatAttr: lambda _, attribute: spell_float(attribute.value),
+        StringAttr: lambda _, attribute: quote(attribute.value),
+        builtin.AffineMap: lambda _, map: f"affine_map<{spell_map(map)}>",
+        builtin.OpaqueType | OpaqueAttr: AttributePrinter._opaque_symbol,
+        Type: AttributePrinter._builtin_type,
+        Location: lambda printer, location: f"loc({printer._place_in_full(location)})",
+        Attribute: AttributePrinter._builtin_attribute,
+    }
+    if "." in cls.mnemonic:
+        return AttributePrinter._declared_symbol
+    return next(spell for kind, spell in spellers.items() if issubclass(cls, kind))
+
+
 def _suffix_type(attribute: Any) -> Type | None:
     """The type that is written after an attribute, if there is one."""
-    has_type = isinstance(attribute, (TypedAttr, StringAttr))
-    type: Type | None = cast(Any, attribute).type if has_type else None
+    if not isinstance(attribute, (StringAttr, TypedAttr)):
+        return None
+    if (type := cast(Any, attribute).type) is None:
+        return None
     is_bool = type is builtin.i1 and isinstance(attribute, IntegerAttr)
     return None if is_bool or isinstance(type, NoneType) else type
 
 
 def _dialect_symbol(attribute: Attribute, dialect: str, body: str) -> str:
     prefix = "!" if isinstance(attribute, Type) else "#"
-    if re.fullmatch(r"(?as)[A-Za-z][\w.]*+(?:<.*>)?", body):
+    if _is_pretty_body(body):
         return f"{prefix}{dialect}.{body}"
     return f"{prefix}{dialect}<{body}>"
 

@@ -151,7 +151,7 @@ class DictionaryAttr(Attribute):
     @classmethod
     def normalize(cls, entries: Any) -> tuple[Any]:
         by_name = dict(entries)
-        key = _name_of if "".join(by_name).isascii() else _bytes_of_name
+        key = None if "".join(by_name).isascii() else _bytes_of_name
         return (sorted(by_name.items(), key=key),)
 
     def get(self, name: str, default: Attribute | None = None) -> Attribute | None:

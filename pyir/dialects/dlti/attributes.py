@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 from pyir.ir import Attribute, Type, VerifyError, require
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 Key: TypeAlias = str | Type
 
 
+@lru_cache
 def spell_key(key: Key) -> str:
     """Types in keys are always written in full, never through an alias."""
     from pyir.printer import Printer
@@ -22,7 +24,8 @@ def spell_key(key: Key) -> str:
 
 
 def _optional_key(parser: Parser) -> Key | None:
-    return parser.string() if parser.peek('"') else parser.optional_type()
+    text = parser.optional_string()
+    return parser.optional_type() if text is None else text
 
 
 class EntryAttr(Attribute, name="dlti.dl_entry"):
@@ -100,7 +103,7 @@ class Table(Queryable):
         return cls(parser.delimited("<", ">", entry))
 
     def spell(self, printer: Printer) -> str:
-        entries = (f"{spell_key(key)} = {printer.attribute(value)}" for key, value in self.items())
+        entries = [f"{spell_key(e.key)} = {printer.spelled[e.value]}" for e in self.entries]
         return f"<{', '.join(entries)}>"
 
 

@@ -152,7 +152,9 @@ class Structured(SingleBlock, RecursivelyPure):
         return GenericOp(self.inputs, self.outputs, maps, iterators, self.body.clone())
 
     def infer_types(self) -> Sequence[Type]:
-        return [value.type for value in self.outputs if isinstance(value.type, BaseTensorType)]
+        return [
+            type for type in types_of(self.outputs) if issubclass(type.__class__, BaseTensorType)
+        ]
 
     def effects(self) -> Sequence[Effect]:
         found: list[Effect] = []

@@ -108,3 +108,29 @@ func.func @unknown_region() -> i32 {
   }) : () -> ()
   return %0 : i32
 }
+
+// Conditionals of one size are merged only if they have the same contents.
+// CHECK-LABEL: @same_outline
+// CHECK: %[[SUM:.*]] = scf.if
+// CHECK: %[[PRODUCT:.*]] = scf.if
+// CHECK-NOT: scf.if
+// CHECK: return %[[SUM]], %[[PRODUCT]], %[[PRODUCT]], %[[SUM]]
+func.func @same_outline(%c: i1, %a: i32) -> (i32, i32, i32, i32) {
+  %0 = scf.if %c -> i32 { %x = arith.addi %a, %a : i32  scf.yield %x : i32 } else { scf.yield %a : i32 }
+  %1 = scf.if %c -> i32 { %x = arith.muli %a, %a : i32  scf.yield %x : i32 } else { scf.yield %a : i32 }
+  %2 = scf.if %c -> i32 { %x = arith.muli %a, %a : i32  scf.yield %x : i32 } else { scf.yield %a : i32 }
+  %3 = scf.if %c -> i32 { %x = arith.addi %a, %a : i32  scf.yield %x : i32 } else { scf.yield %a : i32 }
+  return %0, %1, %2, %3 : i32, i32, i32, i32
+}
+
+// CHECK-LABEL: @write_deep_within
+// CHECK: %[[BEFORE:.*]] = memref.load
+// CHECK: memref.store
+// CHECK: %[[AFTER:.*]] = memref.load
+// CHECK: return %[[BEFORE]], %[[AFTER]]
+func.func @write_deep_within(%c: i1, %m: memref<i32>, %a: i32) -> (i32, i32) {
+  %0 = memref.load %m[] : memref<i32>
+  scf.if %c { scf.if %c { scf.if %c { memref.store %a, %m[] : memref<i32> } } }
+  %1 = memref.load %m[] : memref<i32>
+  return %0, %1 : i32, i32
+}
