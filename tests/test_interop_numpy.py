@@ -1,3 +1,7 @@
+import json
+import subprocess
+import sys
+
 import pytest
 
 np = pytest.importorskip("numpy")
@@ -6,6 +10,7 @@ ml_dtypes = pytest.importorskip("ml_dtypes")
 import pyir  # noqa: E402
 from pyir.dialects.builtin import bf16, i64, index  # noqa: E402
 from pyir.interop.numpy import dtype_of, from_numpy, to_numpy, type_of  # noqa: E402
+from pyir.interpreter import spell  # noqa: E402
 
 FLOATS = "f4E2M1FN f6E2M3FN f6E3M2FN f8E3M4 f8E4M3 f8E4M3FN f8E4M3FNUZ f8E4M3B11FNUZ f8E5M2 \
 f8E5M2FNUZ f8E8M0FNU bf16 f16 f32 f64"
@@ -75,3 +80,27 @@ def test_element_types():
         dtype_of(pyir.parse_type("i7"))
     with pytest.raises(TypeError, match="no element type"):
         type_of(object)
+
+
+def test_ordinary_dtypes_do_not_load_ml_dtypes():
+    script = """if True:
+        import sys, pyir, pyir.interpreter
+        module = pyir.parse('''func.func @main(%x: tensor<2xf16>) -> tensor<2xui8> {
+          %0 = stablehlo.convert %x : (tensor<2xf16>) -> tensor<2xui8>
+          return %0 : tensor<2xui8>
+        }''')
+        print(pyir.interpreter.run(module, "main", [1.5, 300]), "ml_dtypes" in sys.modules)"""
+    output = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert output == "[  1 255] False\n"
+
+
+@pytest.mark.parametrize("element", ["f8E5M2", "bf16", "f16", "f32", "f64"])
+def test_floats_are_spelled_in_few_digits_that_read_back(element):
+    type = pyir.parse_type(f"tensor<?x{element}>")
+    dtype = dtype_of(type.element_type)
+    short = np.array([0.1, -0.0, -np.inf, np.nan]).astype(dtype)
+    assert spell(short[1:], type) == "[-0.0, -inf, nan]"
+    assert spell(short[:1], type) == ("[0.09]" if element == "f8E5M2" else "[0.1]")
+    numbers = np.frombuffer(np.random.default_rng(0).bytes(2000), dtype)
+    numbers = numbers[np.isfinite(numbers)]
+    assert np.array(json.loads(spell(numbers, type))).astype(dtype).tobytes() == numbers.tobytes()

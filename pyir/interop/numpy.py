@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cache
+from importlib import import_module
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
@@ -32,27 +31,29 @@ from pyir.ir import Attribute, Type
 
 __all__ = ["dtype_of", "from_numpy", "to_numpy", "type_of"]
 
+_WIDTHS = 2, 4, 8, 16, 32, 64
+_NO_DTYPE = "tf32", "f80", "f128"
+
 
 def _dtype_name(spelling: str) -> str:
     """`f8E4M3FN` is `float8_e4m3fn`, and `bf16` is `bfloat16`."""
     return spelling.replace("f", "float", 1).replace("E", "_e").lower()
 
 
-@cache
-def _dtypes() -> dict[Type, np.dtype[Any]]:
-    names: dict[Type, str] = {i1: "bool"}
-    for width in (2, 4, 8, 16, 32, 64):
-        names[IntegerType(width)] = f"int{width}"
-        names[IntegerType(width, Signedness.UNSIGNED)] = f"uint{width}"
-    names |= {cls(): _dtype_name(name) for name, cls in FLOAT_TYPES.items() if name != "f128"}
-    names |= {ComplexType(f32): "complex64", ComplexType(f64): "complex128"}
-    scalars = {type: getattr(ml_dtypes, n, None) or vars(np).get(n) for type, n in names.items()}
-    return {type: np.dtype(scalar) for type, scalar in scalars.items() if scalar}
+_NAMES: dict[Type, str] = {
+    i1: "bool",
+    **{IntegerType(width): f"int{width}" for width in _WIDTHS},
+    **{IntegerType(width, Signedness.UNSIGNED): f"uint{width}" for width in _WIDTHS},
+    **{cls(): _dtype_name(name) for name, cls in FLOAT_TYPES.items() if name not in _NO_DTYPE},
+    ComplexType(f32): "complex64",
+    ComplexType(f64): "complex128",
+}
+_TYPES = {name: type for type, name in _NAMES.items()}
 
 
-@cache
-def _types() -> dict[np.dtype[Any], Type]:
-    return {dtype: type for type, dtype in _dtypes().items()}
+def library_of(dtype_name: str) -> Any:
+    """`numpy`, or else `ml_dtypes`, which takes longer to import than most programs do to run."""
+    return np if dtype_name in vars(np) else import_module("ml_dtypes")
 
 
 def dtype_of(element_type: Type) -> np.dtype[Any]:
@@ -64,15 +65,15 @@ def dtype_of(element_type: Type) -> np.dtype[Any]:
             equivalent = IntegerType(width)
         case _:
             equivalent = element_type
-    if equivalent not in _dtypes():
+    if (name := _NAMES.get(equivalent)) is None:
         raise TypeError(f"NumPy has no dtype for '{element_type}'")
-    return _dtypes()[equivalent]
+    return np.dtype(getattr(library_of(name), name))
 
 
 def type_of(dtype: DTypeLike) -> Type:
     """The element type with the same values. Signed integers become signless, as in StableHLO."""
     given: np.dtype[Any] = np.dtype(dtype)
-    if (found := _types().get(given if given.isnative else given.newbyteorder())) is None:
+    if (found := _TYPES.get(given.name)) is None:
         raise TypeError(f"MLIR has no element type for the dtype '{given}'")
     return found
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from pyir.dialects.builtin import FunctionLike, element_type_of, i1
+from pyir.dialects.builtin import FunctionLike, element_type_of, f16, f32, f64, i1
 from pyir.ir import Type
+from pyir.numeric.formats import FloatFormat
 from pyir.numeric.spelling import spell_float, spell_integer
 
 from .elements import Complex, Element, Real, element_for
@@ -19,15 +21,22 @@ from .poison import POISON, Datum, PartlyPoison, Tensor
 _EDGE = 3
 
 
-def _spell_real(value: float, element: Real) -> str:
-    """The fewest digits that read back as the same value."""
-    exact = element.format.round(value)
+@lru_cache(maxsize=4096)
+def _spell_bits(bits: int, format: FloatFormat) -> str:
+    exact = format.from_bits(bits)
     if not exact.is_finite:
-        return repr(float(value))
-    if element.width > 64:
+        return repr(float(exact))
+    if format.width > 64:
         return spell_float(exact)
-    candidates = (float(f"{value:.{digits}g}") for digits in count(1))
-    return repr(next(x for x in candidates if element.format.round(x).bits == exact.bits))
+    candidates = (float(f"{float(exact):.{digits}g}") for digits in count(1))
+    return repr(next(x for x in candidates if format.round(x).bits == bits))
+
+
+def _spell_real(value: float, element: Real) -> str:
+    """The fewest digits that read back as the same value. NumPy knows them for its own dtypes."""
+    if element.type in (f16, f32, f64):
+        return repr(float(np.format_float_scientific(element.dtype.type(value))))
+    return _spell_bits(element.to_bits(value), element.format)
 
 
 def _spell_scalar(datum: Datum, element: Element) -> str:

@@ -5,18 +5,15 @@ from __future__ import annotations
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
-import ml_dtypes
 import numpy as np
 
 from pyir.dialects.builtin import ComplexType, FloatType, IntegerType, element_type_of
 from pyir.dialects.quant import UniformQuantizedType
-from pyir.interop.numpy import type_of
+from pyir.interop.numpy import library_of, type_of
 from pyir.interpreter import Array, CannotRun, element_for
 from pyir.ir import Type, isa
 
 DType: TypeAlias = np.dtype[Any]
-
-_limits: Any = ml_dtypes
 
 
 class Layout(NamedTuple):
@@ -46,9 +43,11 @@ def kind_of(x: Array) -> str:
     return layout_of(x.dtype).kind
 
 
+@cache
 def limits_of(dtype: DType) -> Any:
     """`np.iinfo` or `np.finfo`, for the narrow dtypes too."""
-    return (_limits.iinfo if layout_of(dtype).kind in "iu" else _limits.finfo)(dtype)
+    library = library_of(dtype.name)
+    return (library.iinfo if layout_of(dtype).kind in "iu" else library.finfo)(dtype)
 
 
 def quantization(type: Type) -> UniformQuantizedType | None:
@@ -94,6 +93,9 @@ def convert(x: Array, dtype: DType) -> Array:
         limits, real, carrier = limits_of(dtype), precise(x), layout_of(dtype).native
         clipped = np.where(real == real, np.maximum(real, limits.min), 0).astype(carrier)
         return np.where(real >= limits.max, carrier.type(limits.max), clipped).astype(dtype)
+    if target == "f" and (least := float(limits_of(dtype).min)) > 0:
+        # The type has no zero. ml_dtypes would give NaN for one, and not the nearest value.
+        x = np.where(np.signbit(real := precise(x)), real, np.maximum(real, least))
     return native(x).astype(dtype, copy=False)
 
 
