@@ -371,3 +371,13 @@ def test_expect_close_counts_units_in_the_last_place(type, dtype):
     for a, b in (1, ulps(1, 4, dtype)), (largest, np.inf), (largest, -largest), (np.nan, 0):
         with pytest.raises(CheckFailed, match=r"element \[1\]"):
             check([5, a], [5, b])
+
+
+def test_a_type_without_zero_takes_its_least_value_for_one():
+    least = 2.0**-127
+    convert = "%r = stablehlo.convert %a SIGNATURE"
+    assert evaluate(convert, "2xi16", "2xf8E8M0FNU", [0, 8]) == [least, 8]
+    assert evaluate(convert, "2xf64", "2xf8E8M0FNU", [0, 1e-300]) == [least, least]
+    assert np.isnan(evaluate(convert, "3xf32", "3xf8E8M0FNU", [-0.0, -4, np.nan])).all()
+    square = "%r = stablehlo.multiply %a, %a : tensor<2xf8E8M0FNU>"
+    assert evaluate(square, "2xf8E8M0FNU", "2xf8E8M0FNU", [least, 4]) == [least, 16]

@@ -12,6 +12,7 @@ from pyir.interpreter import Array, CannotRun, Kernel
 from .elements import (
     DType,
     bits_of,
+    convert,
     from_bits,
     kind_of,
     layout_of,
@@ -29,7 +30,7 @@ def computed_in(widen: Callable[[Array], Array]) -> Callable[[Kernel], Kernel]:
 
     def wrap(kernel: Kernel) -> Kernel:
         def widened(*operands: Array) -> Array:
-            return kernel(*map(widen, operands)).astype(operands[0].dtype, copy=False)
+            return convert(kernel(*map(widen, operands)), operands[0].dtype)
 
         return widened
 

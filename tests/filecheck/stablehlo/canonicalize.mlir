@@ -204,3 +204,28 @@ func.func @tuples_and_parts(%t: tuple<tensor<f32>, tensor<f32>>, %x: tensor<f32>
   %1 = stablehlo.imag %z : (tensor<complex<f32>>) -> tensor<f32>
   return %0, %1 : tuple<tensor<f32>, tensor<f32>>, tensor<f32>
 }
+
+// XLA makes NaN of the zero that this type lacks, and StableHLO's interpreter the least value.
+// CHECK-LABEL: @no_zero
+// CHECK: stablehlo.subtract
+// CHECK: stablehlo.convert
+func.func @no_zero() -> (tensor<f8E8M0FNU>, tensor<f8E8M0FNU>) {
+  %four = stablehlo.constant dense<4.0> : tensor<f8E8M0FNU>
+  %zero = stablehlo.constant dense<0> : tensor<i16>
+  %0 = stablehlo.subtract %four, %four : tensor<f8E8M0FNU>
+  %1 = stablehlo.convert %zero : (tensor<i16>) -> tensor<f8E8M0FNU>
+  return %0, %1 : tensor<f8E8M0FNU>, tensor<f8E8M0FNU>
+}
+
+// CHECK-LABEL: @taken_apart
+// CHECK-DAG: %[[HEAD:.*]] = stablehlo.concatenate %arg0, %arg1, dim
+// CHECK-DAG: %[[TAIL:.*]] = stablehlo.slice %arg2 [1:3]
+// CHECK-DAG: %[[ACROSS:.*]] = stablehlo.slice %[[HEAD]] [2:4]
+// CHECK: return %arg1, %[[TAIL]], %[[ACROSS]]
+func.func @taken_apart(%a: tensor<3xf32>, %b: tensor<2xf32>, %c: tensor<3xf32>) -> (tensor<2xf32>, tensor<2xf32>, tensor<2xf32>) {
+  %all = stablehlo.concatenate %a, %b, %c, dim = 0 : (tensor<3xf32>, tensor<2xf32>, tensor<3xf32>) -> tensor<8xf32>
+  %0 = stablehlo.slice %all [3:5] : (tensor<8xf32>) -> tensor<2xf32>
+  %1 = stablehlo.slice %all [6:8] : (tensor<8xf32>) -> tensor<2xf32>
+  %2 = stablehlo.slice %all [2:4] : (tensor<8xf32>) -> tensor<2xf32>
+  return %0, %1, %2 : tensor<2xf32>, tensor<2xf32>, tensor<2xf32>
+}

@@ -133,10 +133,12 @@ def exact_function(op: Op[TensorType], element: Type) -> Scalar | None:
     """What `op` does to operands of that element type, if the specification fixes every bit."""
     if not isinstance(element, IntegerType | FloatType):
         return None
+    if isinstance(result := op.type.element_type, FloatType) and not result.format.has_zero:
+        return None  # Backends differ in what stands for the zero that it lacks.
     if isinstance(op, CompareOp):
         return _comparing(op, element)
     if isinstance(op, ConvertOp):
-        return partial(_convert, op.type.element_type)
+        return partial(_convert, result)
     is_float = isinstance(element, FloatType)
     table = _OF_FLOATS if is_float else _OF_BOOLEANS if element is i1 else _OF_INTEGERS
     return table.get(op.name.removeprefix("stablehlo."))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 from math import prod
@@ -81,7 +82,7 @@ def simplify_transpose(op: TransposeOp) -> Value | None:
 
 def changes_order(op: ReverseOp) -> bool:
     type = op.operand.type
-    is_uniform = is_empty(type) or splat(op.operand) is not None
+    is_uniform = (is_empty(type) and type.has_static_shape) or splat(op.operand) is not None
     return not is_uniform and any(type.shape[axis] != 1 for axis in op.dimensions)
 
 
@@ -139,25 +140,26 @@ def slice_everything(op: SliceOp) -> Value | None:
 
 
 @rules
-def slice_fewer_parts(op: SliceOp) -> Value | None:
-    """Leaves out of a concatenation the parts that the slice does not reach."""
+def slice_fewer_parts(op: SliceOp) -> None:
+    """Leaves out of a concatenation the parts that a slice does not reach.
+
+    All its slices go together, so that taking a long one apart measures it only once.
+    """
     if not isa(whole := op.operand, ConcatenateOp):
-        return None
-    axis, starts, limits = whole.dimension, list(op.start_indices), list(op.limit_indices)
-    sizes = [part.type.shape[axis] for part in whole.inputs]
-    if DYNAMIC in sizes:
-        return None
-    reached = [
-        (part, offset)
-        for part, size, offset in zip(whole.inputs, sizes, accumulate(sizes, initial=0))
-        if offset < limits[axis] and starts[axis] < offset + size
-    ]
-    if len(reached) in (0, len(sizes)) or (len(reached) > 1 and len(whole.users) > 1):
-        return None
-    starts[axis] -= reached[0][1]
-    limits[axis] -= reached[0][1]
-    fewer = ConcatenateOp([part for part, _ in reached], axis)
-    return instead(op, SliceOp(fewer, starts, limits, op.strides, type=op.type))
+        return
+    axis, parts, is_shared = whole.dimension, whole.inputs, len(whole.users) > 1
+    sizes = [part.type.shape[axis] for part in parts]
+    if DYNAMIC in sizes or any(p.type.element_type is not op.type.element_type for p in parts):
+        return
+    offsets = list(accumulate(sizes, initial=0))
+    for user in [user for user in whole.users if isinstance(user, SliceOp)]:
+        starts, limits = list(user.start_indices), list(user.limit_indices)
+        first, end = bisect_right(offsets, starts[axis]) - 1, bisect_left(offsets, limits[axis])
+        if 0 < end - first < (2 if is_shared else len(parts)):
+            starts[axis] -= offsets[first]
+            limits[axis] -= offsets[first]
+            fewer = ConcatenateOp(parts[first:end], axis) if end - first > 1 else parts[first]
+            user.update(operand=fewer, start_indices=starts, limit_indices=limits)
 
 
 def _box(source: Value[TensorType], corner: Sequence[int], sizes: Sequence[int]) -> SliceOp:
