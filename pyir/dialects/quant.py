@@ -85,7 +85,7 @@ class UniformQuantizedType(Type, name="quant.uniform"):
         at, expressed = parser.offset(), parser.type()
         if not isinstance(expressed, FloatType):
             raise parser.error("expected a float type", at)
-        axis = parser.integer() if parser.accept(":") else None
+        axis = _axis(parser) if parser.accept(":") else None
         parser.expect(",")
         pairs = [parameters()] if axis is None else parser.delimited("{", "}", parameters)
         parser.expect(">")
@@ -110,6 +110,12 @@ class UniformQuantizedType(Type, name="quant.uniform"):
         )
         tail = f":{self.axis}, {{{parameters}}}" if self.is_per_axis else f", {parameters}"
         return f"<{storage}:{printer.type(self.expressed_type)}{tail}>"
+
+
+def _axis(parser: Parser) -> int:
+    if parser.peek("{"):
+        raise parser.error("pyir has no sub-channel quantization; expected one axis")
+    return parser.integer()
 
 
 def _storage_type(parser: Parser) -> tuple[IntegerType, bool]:
