@@ -107,6 +107,10 @@ def assert_round_trips(module):
     exact = pyir.print_op(module, GENERIC)
     custom = str(module)
     assert pyir.print_op(parse(exact), GENERIC) == exact, "the generic form is unstable"
+    if any(
+        op.dialect == "affine" and len(set(op.operands)) < len(op.operands) for op in module.walk()
+    ):
+        custom = str(parse(custom))  # As in mlir-opt, `[%i + %i]` reads back as `[%i * 2]`.
     assert str(parse(custom)) == custom, "the custom form is unstable"
 
 

@@ -5,7 +5,7 @@ from .blocks import Block, Region, erase_blocks, symbol_name
 from .builder import Builder
 from .constraints import Exactly, isa
 from .declarations import EMPTY, INFERRED, field, result
-from .diagnostics import Diagnostic, DiagnosticError, Severity, VerifyError, require
+from .diagnostics import Diagnostic, DiagnosticError, Severity, VerifyError, emit, require
 from .dominance import Dominance
 from .effects import Effect, EffectKind
 from .limits import large_work
@@ -59,7 +59,7 @@ __all__ = [
     "Symbol", "SymbolRef", "SymbolRefAttr", "SymbolTable", "SymbolUser", "T", "Terminator", "Type",
     "TypeVar", "UnknownLoc", "UnregisteredOp", "Use", "Value", "VerifyError", "all_effects",
     "allow_undeclared", "check_inferred_types", "checks_attributes", "checks_value_attributes",
-    "ensure_terminator", "erase_blocks", "erase_together", "field", "find_operation", "is_dead",
-    "is_effect_free", "is_public", "is_removable", "isa", "large_work", "lookup_symbol", "require",
-    "result", "symbol_name", "symbol_references", "types_of", "unheard", "visibility",
+    "emit", "ensure_terminator", "erase_blocks", "erase_together", "field", "find_operation",
+    "is_dead", "is_effect_free", "is_public", "is_removable", "isa", "large_work", "lookup_symbol",
+    "require", "result", "symbol_name", "symbol_references", "types_of", "unheard", "visibility",
 ]  # fmt: skip

@@ -56,6 +56,8 @@ class Operation(Located, metaclass=Declared):
     """Whether the generic form has the properties within `{...}`, and no `<{...}>`."""
     result_name: ClassVar[str] = ""
     """The name to print the first result under, in place of a number."""
+    booleans_as_bytes: ClassVar[bool] = False
+    """Whether its readers want a byte, not a bit, for each `i1` in the file's hex constants."""
     is_erased: ClassVar[bool] = False
     is_value: ClassVar[bool] = False
 

@@ -63,7 +63,7 @@ class Canonicalizer(Pass, name="canonicalize"):
     @cached_property
     def _region_patterns(self) -> Patterns | None:
         if self.region_simplify is RegionSimplify.AGGRESSIVE:
-            from ._block_merging import drop_redundant_arguments, merge_equal_blocks
+            from pyir.rewrite.block_merging import drop_redundant_arguments, merge_equal_blocks
 
             return Patterns(REGION_SIMPLIFICATIONS, merge_equal_blocks, drop_redundant_arguments)
         return REGION_SIMPLIFICATIONS if self.region_simplify is RegionSimplify.NORMAL else None

@@ -13,9 +13,9 @@ from pyir.dialects.builtin import AffineDim, AffineMap, MemRefType, index
 from pyir.dialects.linalg.structured import shape_seen
 from pyir.ir import Builder, Operation, Value
 from pyir.rewrite import Patterns, Rewriter, canonical
+from pyir.rewrite.block_merging import drop_redundant_arguments, merge_equal_blocks
 from pyir.rewrite.greedy import REGION_SIMPLIFICATIONS
 
-from ._block_merging import drop_redundant_arguments, merge_equal_blocks
 from ._definition import register_pass
 
 

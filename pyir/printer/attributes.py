@@ -49,7 +49,6 @@ __all__ = ["AttributePrinter", "keyword_or_string", "quote", "symbol"]
 
 _ELIDED = "dense_resource<__elided__>"
 _is_pretty_body = re.compile(r"(?as)[A-Za-z][\w.]*+(?:<.*>)?").fullmatch
-_STREAMED_BYTES = 1 << 12
 
 
 class _Spellings(dict[Attribute, str]):
@@ -70,6 +69,7 @@ class AttributePrinter:
         """`spelled[a]` is `attribute(a)`, and quicker."""
         self._aliases = aliases.Aliases(self._in_full)
         self._source: Source | None = None
+        self._booleans_as_bytes = False
 
     def dialect_body(self, attribute: Attribute) -> str:
         """What follows the mnemonic of a dialect's type or attribute."""
@@ -243,9 +243,11 @@ class AttributePrinter:
         is_long = limit is not None and not elements.is_splat and len(elements) > limit >= 0
         if not (is_long and isinstance(elements, DenseElementsAttr)):
             return spell_elements(elements)
-        if len(elements.data) > _STREAMED_BYTES:
-            return f'"0x{self._aliases.late(lambda: hex_of_elements(elements, self._source))}"'
-        return f'"0x{"".join(hex_of_elements(elements, self._source))}"'
+
+        def digits() -> Iterable[str]:
+            return hex_of_elements(elements, self._source, self._booleans_as_bytes)
+
+        return f'"0x{self._aliases.late(digits)}"'
 
     def _place(self, location: Location) -> str:
         """What stands within `loc(...)`."""

@@ -57,9 +57,11 @@ def hex_pieces(data: bytes) -> Iterator[str]:
         yield view[start : start + _HEX_PIECE].hex().upper()
 
 
-def hex_of_elements(elements: DenseElementsAttr, source: Source | None) -> Iterator[str]:
+def hex_of_elements(
+    elements: DenseElementsAttr, source: Source | None, booleans_as_bytes: bool
+) -> Iterator[str]:
     if _is_one_bit(elements.element_type):
-        return hex_pieces(pack_bits(elements.data))
+        return hex_pieces(elements.data if booleans_as_bytes else pack_bits(elements.data))
     if source and (digits := source.hex_digits.get(elements)):
         starts = digits[::_HEX_PIECE]
         return (source.text[at : min(at + _HEX_PIECE, digits.stop)] for at in starts)

@@ -189,6 +189,7 @@ class Printer(AttributePrinter):
 
     def _syntax(self, cls: type[Operation], dialect: str) -> tuple[str, _Speller]:
         name, speller = cls.name, self._generic
+        self._booleans_as_bytes |= cls.booleans_as_bytes
         if self.options.generic or not (cls.assembly_format or cls.spell is not Operation.spell):
             name = quote(name)
         else:
