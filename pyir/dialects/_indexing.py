@@ -41,6 +41,14 @@ def split_mixed(entries: Sequence[Mixed]) -> tuple[list[Value[Any]], list[int | 
     return values, [None if isinstance(entry, Value) else entry for entry in entries]
 
 
+def mixed_fields(**lists: Sequence[Mixed]) -> dict[str, Any]:
+    """For each list, the fields `dynamic_NAME` and `static_NAME` that store it."""
+    fields: dict[str, Any] = {}
+    for name, entries in lists.items():
+        fields[f"dynamic_{name}"], fields[f"static_{name}"] = split_mixed(entries)
+    return fields
+
+
 def join_mixed(values: Iterable[Value[Any]], static: Sequence[int | None]) -> list[Mixed]:
     """`[x], [None, 4]` gives `[x, 4]`."""
     supply = iter(values)
@@ -60,7 +68,7 @@ def constant_of(entry: Mixed) -> int | None:
     return number if isinstance(number, int) else None
 
 
-def fold_constants(entries: Sequence[Mixed], least: int = _PLACEHOLDER + 1) -> list[Mixed]:
+def with_numbers(entries: Sequence[Mixed], least: int = _PLACEHOLDER + 1) -> list[Mixed]:
     """`entries` with numbers in place of those constants that are `least` or more."""
     numbers = map(constant_of, entries)
     return [entry if n is None or n < least else n for entry, n in zip(entries, numbers)]
@@ -71,9 +79,14 @@ def shape_of(sizes: Sequence[Mixed | None]) -> list[int]:
     return [size if isinstance(size, int) else DYNAMIC for size in sizes]
 
 
+def known_sizes(shape: Sequence[int]) -> list[int | None]:
+    """`shape` with None in the place of each `?`."""
+    return [None if size == DYNAMIC else size for size in shape]
+
+
 def sizes_of(shape: Sequence[int], dynamic: Iterable[Value[Any]]) -> list[Mixed]:
     """`shape` with one of `dynamic` in the place of each `?`."""
-    return join_mixed(dynamic, [None if size == DYNAMIC else size for size in shape])
+    return join_mixed(dynamic, known_sizes(shape))
 
 
 class MixedList(Directive):

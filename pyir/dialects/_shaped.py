@@ -15,13 +15,15 @@ from pyir.dialects._indexing import (
     check_mixed,
     constant_of,
     join_mixed,
-    split_mixed,
+    mixed_fields,
 )
 from pyir.dialects.builtin import DYNAMIC, IndexType, ListCodec, NumberCodec, ShapedType, i64
 from pyir.ir import NoMemoryEffect, Op, Operation, Value, VerifyError, field, require
 
 IndexList = MixedList()
 Groups: TypeAlias = Sequence[Sequence[int]]
+CAST_FORMAT = "$source attr-dict `:` type($source) `to` type($result)"
+RESHAPE_FORMAT = "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)"
 WINDOW_FORMAT = """
     `` custom<IndexList>($offsets, $static_offsets) custom<IndexList>($sizes, $static_sizes)
     custom<IndexList>($strides, $static_strides) attr-dict `:` type($source)
@@ -34,6 +36,11 @@ def has_rank_one(type: ShapedType) -> bool:
 
 def has_static_shape(type: ShapedType) -> bool:
     return type.has_static_shape
+
+
+def says_no_more(shape: Sequence[int], other: Sequence[int]) -> bool:
+    """Whether `other` has every size that `shape` has."""
+    return len(shape) == len(other) and all(a in (DYNAMIC, b) for a, b in zip(shape, other))
 
 
 def check_subscripts(indices: Sequence[Value], type: ShapedType) -> None:
@@ -99,11 +106,8 @@ class Window(Sourced):
         offsets: Sequence[Mixed], sizes: Sequence[Mixed], strides: Sequence[Mixed] | None
     ) -> dict[str, Any]:
         """The six fields that store these lists. Strides are 1 unless given."""
-        fields: dict[str, Any] = {}
         strides = [1] * len(sizes) if strides is None else strides
-        for name, entries in ("offsets", offsets), ("sizes", sizes), ("strides", strides):
-            fields[f"dynamic_{name}"], fields[f"static_{name}"] = split_mixed(entries)
-        return fields
+        return mixed_fields(offsets=offsets, sizes=sizes, strides=strides)
 
     @property
     def offsets(self) -> list[Mixed]:

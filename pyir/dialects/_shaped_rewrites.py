@@ -9,19 +9,16 @@ from operator import add
 from typing import Any, TypeAlias
 
 from pyir.dialects import arith
-from pyir.dialects._indexing import Mixed, constant_of, fold_constants
+from pyir.dialects._indexing import Mixed, constant_of, with_numbers
 from pyir.dialects._shaped import Collapse, Dim, Expand, Groups, Reassociation, Window, overrun
-from pyir.dialects.builtin import DYNAMIC, AffineMap, ShapedType, index
+from pyir.dialects.arith import as_value
+from pyir.dialects.builtin import DYNAMIC, AffineMap, ShapedType
 from pyir.ir import Builder, Value
 from pyir.rewrite import folds
 
 Bounds: TypeAlias = tuple[list[Mixed], list[Mixed], list[Mixed]]
 Reshape: TypeAlias = tuple[Value[Any], Groups, Sequence[Mixed] | None]
 """A source, its groups, and the sizes to expand it to; None to collapse it."""
-
-
-def as_value(entry: Mixed) -> Value[Any]:
-    return arith.constant(entry, index) if isinstance(entry, int) else entry
 
 
 def sum_of(builder: Builder, *terms: Mixed) -> Mixed:
@@ -32,24 +29,19 @@ def sum_of(builder: Builder, *terms: Mixed) -> Mixed:
 
 
 def are_equal(first: Sequence[Mixed], second: Sequence[Mixed]) -> bool:
-    return fold_constants(first) == fold_constants(second)
-
-
-def says_no_more(shape: Sequence[int], other: Sequence[int]) -> bool:
-    """Whether `other` has every size that `shape` has."""
-    return len(shape) == len(other) and all(a in (DYNAMIC, b) for a, b in zip(shape, other))
+    return with_numbers(first) == with_numbers(second)
 
 
 def folded_sizes(sizes: Sequence[Mixed]) -> list[Mixed] | None:
     """None unless some of `sizes` are constants that can become numbers."""
-    folded = fold_constants(sizes, least=0)
+    folded = with_numbers(sizes, least=0)
     return None if folded == list(sizes) else folded
 
 
 def folded_window(op: Window, whole: ShapedType) -> Bounds | None:
     """None unless some of its constants can become numbers, and it then stays within `whole`."""
     offsets, sizes, strides = window = op.window
-    folded = fold_constants(offsets, 0), fold_constants(sizes, 0), fold_constants(strides)
+    folded = with_numbers(offsets, 0), with_numbers(sizes, 0), with_numbers(strides)
     return folded if folded != window and overrun(whole.shape, *folded) is None else None
 
 

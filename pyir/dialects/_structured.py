@@ -69,6 +69,11 @@ class CountedLoop(Loop, RecursiveEffects, SingleBlock):
     def check(self) -> None:
         check_one_block(self._body)
 
+    @property
+    def _has_speculatable_body(self) -> bool:
+        # A generator would put a C frame on the stack for each level of nesting.
+        return all([op.is_speculatable() for op in self._body.ops])  # noqa: C419
+
     def _check_carried(self, counter: Type, inits: Sequence[Value]) -> None:
         block, carried = self._body.entry, types_of(inits)
         check_types_agree("block arguments", block.arguments, (counter, *carried))
@@ -81,6 +86,12 @@ class CountedLoop(Loop, RecursiveEffects, SingleBlock):
 
 class Conditional(RecursivelyPure, SingleBlock):
     """Runs its first region or its second, which may have no block if there are no results."""
+
+    @property
+    def has_idle_else(self) -> bool:
+        """Whether it has an else block that it could do without."""
+        otherwise = self.regions[1]
+        return not self.results and not otherwise.is_empty and only_yields(otherwise)
 
     def check(self) -> None:
         then, otherwise = self.regions

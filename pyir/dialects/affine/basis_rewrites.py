@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from math import prod
 from typing import Any
 
-from pyir.dialects import arith
-from pyir.dialects._indexing import Mixed, constant_of, fold_constants, split_mixed
-from pyir.dialects.builtin import AffineMap, AffineSymbol, index
+from pyir.dialects._indexing import Mixed, constant_of, split_mixed, with_numbers
+from pyir.dialects.arith import as_value
+from pyir.dialects.builtin import AffineMap, AffineSymbol
 from pyir.ir import Builder, Result, Value
 from pyir.rewrite import Rewriter, canonical, folds
 
@@ -19,10 +19,6 @@ from .index_ops import BasisOp, DelinearizeIndexOp, LinearizeIndexOp
 _Bounds = Sequence[Mixed | None]
 
 
-def _number(value: int) -> Value[Any]:
-    return arith.constant(value, index)
-
-
 def _static(bounds: _Bounds) -> list[int] | None:
     sizes = [bound for bound in bounds if isinstance(bound, int)]
     return sizes if len(sizes) == len(bounds) else None
@@ -30,7 +26,7 @@ def _static(bounds: _Bounds) -> list[int] | None:
 
 @folds
 def make_basis_static(op: BasisOp) -> None:
-    if (folded := fold_constants(op.basis, least=1)) != op.basis:
+    if (folded := with_numbers(op.basis, least=1)) != op.basis:
         dynamic, static = split_mixed(folded)
         op.update(dynamic_basis=dynamic, static_basis=static)
 
@@ -46,17 +42,17 @@ def fold_delinearize(op: DelinearizeIndexOp) -> Sequence[Value] | None:
     for size in reversed(sizes):
         rest, digit = divmod(rest, size)
         digits.append(digit)
-    return [_number(digit) for digit in (rest, *reversed(digits))]
+    return [as_value(digit) for digit in (rest, *reversed(digits))]
 
 
 @folds
 def fold_linearize(op: LinearizeIndexOp) -> Value | None:
     if len(op.digits) < 2:
-        return op.digits[0] if op.digits else _number(0)
+        return op.digits[0] if op.digits else as_value(0)
     digits, sizes = _static([*map(constant_of, op.digits)]), _static(op.bounds[1:])
     if digits is None or sizes is None or op.dynamic_basis:
         return None
-    return _number(sum(digit * prod(sizes[i:]) for i, digit in enumerate(digits)))
+    return as_value(sum(digit * prod(sizes[i:]) for i, digit in enumerate(digits)))
 
 
 @canonical
@@ -65,7 +61,7 @@ def drop_unit_digits(op: DelinearizeIndexOp, rewriter: Rewriter) -> Sequence[Val
         return None
     kept = [bound for bound in op.bounds if bound != 1]
     digits = iter(rewriter(DelinearizeIndexOp.of(op.linear_index, kept)).digits if kept else ())
-    return [_number(0) if bound == 1 else next(digits) for bound in op.bounds]
+    return [as_value(0) if bound == 1 else next(digits) for bound in op.bounds]
 
 
 def _leading_digits(

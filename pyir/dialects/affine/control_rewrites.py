@@ -12,8 +12,9 @@ from pyir.rewrite import Rewriter, canonical, folds
 
 from .bounds import Bound
 from .composition import compose, tidy
-from .control_ops import ForOp, IfOp, ParallelOp
+from .control_ops import ForOp, IfOp
 from .index_ops import ApplyOp
+from .parallel import ParallelOp
 from .ranges import Ranges
 
 
@@ -85,7 +86,7 @@ def compose_condition(op: IfOp) -> None:
 
 @canonical
 def erase_empty_else(op: IfOp) -> None:
-    if not op.results and not op.else_region.is_empty and only_yields(op.else_region):
+    if op.has_idle_else:
         op.else_region.clear()
 
 

@@ -141,7 +141,6 @@ def simplify(expr: AffineExpr) -> AffineExpr:
     return joined if joined is expr or expr.is_pure_affine else flattener.join_by_input(terms)
 
 
-@lru_cache(maxsize=1024)
 @lru_cache(1024)
 def simplify_map(map: AffineMap) -> AffineMap:
     return AffineMap(map.dim_count, map.symbol_count, [simplify(expr) for expr in map.results])

@@ -9,11 +9,10 @@ from pyir.dialects.builtin import (
     AffineConstant,
     DenseElementsAttr,
     FloatType,
-    IndexType,
-    IntegerType,
+    Signless,
     index,
 )
-from pyir.ir import Operation, Value, lookup_symbol
+from pyir.ir import Operation, Value, isa, lookup_symbol
 from pyir.rewrite import canonical, folds
 
 from .bounds import SOLE_SYMBOL, Bound, inputs_of
@@ -136,10 +135,7 @@ def load_constant_global(op: LoadOp) -> Value | None:
     found = isinstance(reference, memref.GetGlobalOp) and lookup_symbol(op, reference.symbol)
     data = found.initial_value if isinstance(found, memref.GlobalOp) and found.constant else None
     type = op.type
-    is_scalar = isinstance(type, (IndexType, FloatType)) or (
-        isinstance(type, IntegerType) and type.is_signless
-    )
-    if not is_scalar or not isinstance(data, DenseElementsAttr):
+    if not isa(type, Signless | FloatType) or not isinstance(data, DenseElementsAttr):
         return None
     if data.is_splat:
         return arith.constant(data.splat_value, type)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, NamedTuple, Self
 
+from pyir.dialects._choice import Choice
 from pyir.dialects._indexing import Indices
-from pyir.dialects.builtin import I32, AffineMap, Directive, ElemT, MemRefType, VectorType, index
+from pyir.dialects.builtin import I32, AffineMap, ElemT, MemRefType, VectorType, index
 from pyir.ir import (
     Effect,
     EffectKind,
@@ -58,6 +59,8 @@ class Transfer(Access):
 
 
 class LoadOp(Op[ElemT], Transfer, name="affine.load"):
+    """Reads the element at the subscripts that a map gives."""
+
     memref: Annotated[Value[MemRefType[ElemT]], EffectKind.READ]
     map: AffineMap
     indices: Indices = ()
@@ -66,6 +69,8 @@ class LoadOp(Op[ElemT], Transfer, name="affine.load"):
 
 
 class StoreOp(Transfer, Generic[ElemT], name="affine.store"):
+    """Writes the element at the subscripts that a map gives."""
+
     value: Value[ElemT]
     memref: Annotated[Value[MemRefType[ElemT]], EffectKind.WRITE]
     map: AffineMap
@@ -108,22 +113,7 @@ class VectorStoreOp(Transfer, name="affine.vector_store"):
         _check_vector(self.value.type, self.memref.type)
 
 
-class _Either(Directive):
-    """A flag that is spelt as one of two words."""
-
-    def __init__(self, false: str, true: str) -> None:
-        self.words = false, true
-
-    def parse(self, parser: Parser) -> bool:
-        word = parser.keyword()
-        require(word in self.words, "expects '{}' or '{}'".format(*self.words))
-        return word == self.words[True]
-
-    def spell(self, printer: Printer, flag: bool) -> str:
-        return self.words[flag]
-
-
-Intent, Cache = _Either("read", "write"), _Either("instr", "data")
+ReadOrWrite, Cache = Choice("read", "write"), Choice("instr", "data")
 
 
 def _check_indices(indices: Sequence[Value]) -> None:
@@ -141,7 +131,7 @@ class PrefetchOp(Access, name="affine.prefetch"):
     is_data_cache: bool = field(name="isDataCache")
 
     assembly_format = f"""
-        {_PLACE} `,` custom<Intent>($is_write) `,` `locality` `<` $locality `>` `,`
+        {_PLACE} `,` custom<ReadOrWrite>($is_write) `,` `locality` `<` $locality `>` `,`
         custom<Cache>($is_data_cache) attr-dict `:` type($memref)
     """
 

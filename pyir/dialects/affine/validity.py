@@ -102,12 +102,7 @@ def _size_needs(shaped: Value[Any], dimension: Value) -> _Needs:
         return None
     if shape[position] != DYNAMIC:
         return ()
-    return [_dynamic_sizes(maker)[shape[:position].count(DYNAMIC)]]
-
-
-def _dynamic_sizes(op: Operation) -> Sequence[Value]:
-    fields = op.schema.by_name
-    return (fields.get("dynamicSizes") or fields["sizes"]).members(op)
+    return [maker.dynamic_sizes[shape[:position].count(DYNAMIC)]]
 
 
 def _dimension_needs(value: Value) -> _Needs:

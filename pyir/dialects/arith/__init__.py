@@ -26,7 +26,7 @@ from .cast_ops import (
     Widening,
 )
 from .comparison_ops import CmpFOp, CmpIOp, SelectOp
-from .constants import ConstantOp, constant
+from .constants import ConstantOp, as_value, constant
 from .enums import AtomicRMWKind, CmpFPredicate, CmpIPredicate, FastMath, Overflow, RoundingMode
 from .float_ops import (
     FASTMATH,
@@ -96,6 +96,6 @@ __all__ = [
     "MulUIExtendedOp", "Narrowing", "NegFOp", "OrIOp", "Overflow", "OverflowingOp",
     "PossiblyExactOp", "RemFOp", "RemSIOp", "RemUIOp", "RoundingMode", "SIToFPOp", "ScalarFunction",
     "ScalingExtFOp", "ScalingTruncFOp", "SelectOp", "ShLIOp", "ShRSIOp", "ShRUIOp", "SubFOp",
-    "SubIOp", "TruncFOp", "TruncIOp", "UIToFPOp", "Widening", "XOrIOp", "constant",
+    "SubIOp", "TruncFOp", "TruncIOp", "UIToFPOp", "Widening", "XOrIOp", "as_value", "constant",
     "element_of", "width_of",
 ]  # fmt: skip

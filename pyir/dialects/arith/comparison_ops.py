@@ -33,6 +33,8 @@ BoolT = TypeVar("BoolT", bound=BoolLike, covariant=True, default=BoolLike)
 
 
 class CmpIOp(Op[BoolT], ScalarFunction, Pure, Generic[BoolT, IntT], name="arith.cmpi"):
+    """Compares integers. The predicate says whether they are read as signed."""
+
     predicate: CmpIPredicate
     lhs: Value[IntT]
     rhs: Value[IntT]
@@ -69,6 +71,8 @@ class CmpIOp(Op[BoolT], ScalarFunction, Pure, Generic[BoolT, IntT], name="arith.
 
 
 class CmpFOp(Op[BoolT], ScalarFunction, Pure, Generic[BoolT, FloatT], name="arith.cmpf"):
+    """Compares floats. The predicate says what a NaN gives."""
+
     predicate: CmpFPredicate
     lhs: Value[FloatT]
     rhs: Value[FloatT]

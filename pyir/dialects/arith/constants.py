@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from pyir.dialects.builtin import (
     BaseDenseAttr,
@@ -14,9 +15,10 @@ from pyir.dialects.builtin import (
     TypedAttr,
     VectorType,
     i1,
+    index,
 )
 from pyir.ir import Op, Pure, T, Type, Value, VerifyError, isa, require
-from pyir.rewrite.constants import number_attribute
+from pyir.rewrite import number_attribute
 
 
 class ConstantOp(Op[T], Const[T], Pure, name="arith.constant"):
@@ -55,3 +57,8 @@ class ConstantOp(Op[T], Const[T], Pure, name="arith.constant"):
 def constant(value: float, like: Value[T] | T) -> ConstantOp[T]:
     """A number in the type of `like`: wrapped or rounded to fit, and repeated in a container."""
     return ConstantOp(number_attribute(value, like if isinstance(like, Type) else like.type))
+
+
+def as_value(entry: Value[Any] | int, type: Type = index) -> Value[Any]:
+    """`entry` itself, or a new constant for a number."""
+    return constant(entry, type) if isinstance(entry, int) else entry

@@ -80,12 +80,11 @@ def cancel_negations(op: MulFOp | DivFOp) -> Value | None:
 
 @folds
 def fold_float_extremum(op: MaximumFOp | MinimumFOp) -> Value | None:
+    is_maximum = isinstance(op, MaximumFOp)
     match op.lhs, op.rhs:
         case x, y if x is y:
             return x
-        case x, Const(Float() as c) if c.is_infinite and c.is_negative == isinstance(
-            op, MaximumFOp
-        ):
+        case x, Const(Float() as c) if c.is_infinite and c.is_negative == is_maximum:
             return x
         case _:
             return fold_constants(op)

@@ -9,7 +9,7 @@ from pyir.dialects.builtin import Const, ShapedType
 from pyir.dialects.ub import PoisonOp
 from pyir.ir import Attribute, T, Type, Value
 from pyir.numeric.integers import largest_unsigned, unsigned
-from pyir.rewrite.constants import map_elements
+from pyir.rewrite import map_elements
 
 from .constants import ConstantOp, constant
 from .traits import ScalarFunction, width_of

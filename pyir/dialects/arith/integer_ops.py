@@ -21,7 +21,7 @@ from pyir.ir import (
     result,
 )
 from pyir.numeric import integers
-from pyir.rewrite.constants import map_elements
+from pyir.rewrite import map_elements
 
 from .enums import Overflow
 from .traits import ScalarFunction, width_of
@@ -74,6 +74,8 @@ class MulIOp(OverflowingOp[IntT], Commutative, name="arith.muli"):
 
 
 class DivUIOp(PossiblyExactOp[IntT], Division[IntT], name="arith.divui"):
+    """Unsigned division that rounds down."""
+
     meaning = staticmethod(integers.divide_unsigned)
 
 
@@ -84,18 +86,26 @@ class DivSIOp(PossiblyExactOp[IntT], Division[IntT], name="arith.divsi"):
 
 
 class CeilDivUIOp(Division[IntT], name="arith.ceildivui"):
+    """Unsigned division that rounds up."""
+
     meaning = staticmethod(integers.ceil_divide_unsigned)
 
 
 class CeilDivSIOp(Division[IntT], name="arith.ceildivsi"):
+    """Signed division that rounds toward positive infinity."""
+
     meaning = staticmethod(integers.ceil_divide_signed)
 
 
 class FloorDivSIOp(Division[IntT], name="arith.floordivsi"):
+    """Signed division that rounds toward negative infinity."""
+
     meaning = staticmethod(integers.floor_divide_signed)
 
 
 class RemUIOp(Division[IntT], name="arith.remui"):
+    """The remainder of unsigned division."""
+
     meaning = staticmethod(integers.remainder_unsigned)
 
 

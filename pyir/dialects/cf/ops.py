@@ -47,6 +47,8 @@ class AssertOp(Operation, name="cf.assert"):
 
 
 class BranchOp(Terminator, Pure, name="cf.br"):
+    """Goes to a block, and passes it arguments."""
+
     dest: Block = field(passes="dest_operands")
     dest_operands: Sequence[Value] = field(default=(), name="destOperands")
 
@@ -54,6 +56,8 @@ class BranchOp(Terminator, Pure, name="cf.br"):
 
 
 class CondBranchOp(Terminator, Pure, name="cf.cond_br"):
+    """Goes to the first block if the condition holds, and otherwise to the second."""
+
     condition: Value[Bool]
     true_dest: Block = field(passes="true_operands")
     false_dest: Block = field(passes="false_operands")

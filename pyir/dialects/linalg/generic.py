@@ -1,7 +1,7 @@
 """The structured ops whose body is written out: `generic`, `map` and `reduce`."""
 
 # The trait declares as properties what each op here may store as a field.
-# pyright: reportIncompatibleMethodOverride=false, reportIncompatibleVariableOverride=false
+# pyright: reportIncompatibleMethodOverride=false
 from __future__ import annotations
 
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ from pyir.ir import (
 )
 
 from .structured import IteratorType, Structured, YieldOp, scalar_type
-from .syntax import merged, parse_operands, spell_operands
+from .syntax import merged, parse_list, parse_operands, spell_list, spell_operands
 
 if TYPE_CHECKING:
     from pyir.parser import Parser
@@ -187,16 +187,6 @@ def _parse_arguments(parser: Parser) -> list[Argument]:
     if not parser.peek("("):
         return []
     return parser.delimited("(", ")", lambda: parser.argument_location(parser.argument()))
-
-
-def parse_list(parser: Parser, name: str) -> list[int]:
-    parser.expect(name)
-    parser.expect("=")
-    return parser.delimited("[", "]", parser.integer)
-
-
-def spell_list(op: Operation, name: str) -> str:
-    return f" {name} = {list(getattr(op, name))} "
 
 
 def _operation_named(parser: Parser) -> type[Operation]:

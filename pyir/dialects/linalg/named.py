@@ -1,7 +1,7 @@
 """The structured ops whose body follows from their name."""
 
 # The trait declares as properties what each op here may store as a field.
-# pyright: reportIncompatibleMethodOverride=false, reportIncompatibleVariableOverride=false
+# pyright: reportIncompatibleMethodOverride=false
 from __future__ import annotations
 
 from collections.abc import Sequence
@@ -22,10 +22,10 @@ from pyir.ir import (
     require,
 )
 
-from .generic import Container, parse_list, projection, spell_list
+from .generic import Container, projection
 from .scalars import TypeFn, convert, multiply_add
 from .structured import IteratorType, Structured, YieldOp, scalar_type, shape_seen
-from .syntax import merged, parse_operands, spell_operands
+from .syntax import merged, parse_list, parse_operands, spell_list, spell_operands
 
 if TYPE_CHECKING:
     from pyir.parser import Parser

@@ -7,11 +7,12 @@ from typing import Any
 
 from pyir.dialects import tensor
 from pyir.dialects._shaped import without
-from pyir.dialects._shaped_rewrites import as_value, sum_of
+from pyir.dialects._shaped_rewrites import sum_of
+from pyir.dialects.arith import as_value
 from pyir.dialects.builtin import DYNAMIC, AffineExpr, TensorType
-from pyir.dialects.memref.rewrites import uncast
+from pyir.dialects.memref.casts import uncast
+from pyir.dialects.tensor.casts import cast_to, more_static, refines
 from pyir.dialects.tensor.ops import can_cast
-from pyir.dialects.tensor.rewrites import cast_to, constant_padding, more_static, refines
 from pyir.ir import Result, Value, VerifyError, isa
 from pyir.rewrite import Rewriter, canonical, folds
 
@@ -195,7 +196,7 @@ def fill_after_concat(op: tensor.ConcatOp) -> Value | None:
 @canonical
 def fill_padding_too(op: tensor.PadOp, rewriter: Rewriter) -> Value | None:
     fill = _fill_of(op.source)
-    if not (fill and fill.inputs[0] is constant_padding(op)):
+    if not (fill and fill.inputs[0] is op.uniform_padding):
         return None
     sizes = [
         sum_of(rewriter, size_of(op.source, i), op.low[i], op.high[i]) if size == DYNAMIC else size
@@ -214,7 +215,7 @@ def insert_without_padding(op: tensor.InsertSliceOp, rewriter: Rewriter) -> Valu
     while isinstance(dest, tensor.InsertSliceOp) and _are_disjoint(dest, op):
         dest = dest.dest
     fill = _fill_of(dest)
-    if not (fill and fill.inputs[0] is constant_padding(pad)):
+    if not (fill and fill.inputs[0] is pad.uniform_padding):
         return None
     offsets = [sum_of(rewriter, *pair) for pair in zip(pad.low, op.offsets)]
     sizes = [size_of(pad.source, position) for position in range(len(offsets))]

@@ -19,7 +19,6 @@ from pyir.dialects.builtin import (
     MemRefType,
     TensorType,
     enum_syntax,
-    index,
 )
 from pyir.ir import (
     Effect,
@@ -61,7 +60,7 @@ def size_of(value: Value[Any], position: int) -> Mixed:
     if (size := value.type.shape[position]) != DYNAMIC:
         return size
     dim = tensor.DimOp if isinstance(value.type, TensorType) else memref.DimOp
-    return dim(value, arith.constant(position, index))
+    return dim(value, arith.as_value(position))
 
 
 class YieldOp(ReturnLike, Pure, name="linalg.yield"):

@@ -1,4 +1,4 @@
-"""The `ins(...) outs(...)` that every structured op is written with."""
+"""The syntax that structured ops share, such as `ins(...) outs(...)`."""
 
 from __future__ import annotations
 
@@ -53,3 +53,14 @@ def spell_operands(printer: Printer, op: Structured) -> str:
     return "".join(
         [f"{word}({printer.values(vs)} : {printer.types_of(vs)})" for word, vs in groups if vs]
     )
+
+
+def parse_list(parser: Parser, name: str) -> list[int]:
+    """Reads `name = [1, 2]`."""
+    parser.expect(name)
+    parser.expect("=")
+    return parser.delimited("[", "]", parser.integer)
+
+
+def spell_list(op: Structured, name: str) -> str:
+    return f" {name} = {list(getattr(op, name))} "

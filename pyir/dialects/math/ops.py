@@ -175,14 +175,20 @@ class FloorOp(RoundingOp[FloatT], name="math.floor"):
 
 
 class RoundOp(RoundingOp[FloatT], name="math.round"):
+    """The nearest whole number; a tie goes away from zero."""
+
     rounding = Rounding.NEAREST_AWAY
 
 
 class RoundEvenOp(RoundingOp[FloatT], name="math.roundeven"):
+    """The nearest whole number; a tie goes to the even one."""
+
     rounding = Rounding.NEAREST_EVEN
 
 
 class TruncOp(RoundingOp[FloatT], name="math.trunc"):
+    """Rounds toward zero to a whole number."""
+
     rounding = Rounding.TOWARD_ZERO
 
 
@@ -212,10 +218,8 @@ class FPowIOp(Op[FloatT], ScalarFunction, Pure, name="math.fpowi"):
     assembly_format = f"$lhs `,` $rhs {FASTMATH} attr-dict `:` type($lhs) `,` type($rhs)"
 
     def check_types(self) -> None:
-        is_mixed = isinstance(self.type, ValueSemantics) != isinstance(
-            self.rhs.type, ValueSemantics
-        )
-        require(not is_mixed, "requires the same shape for all operands and results")
+        base, power = (isinstance(value.type, ValueSemantics) for value in self.operands)
+        require(base == power, "requires the same shape for all operands and results")
 
 
 class FmaOp(Op[FloatT], ScalarFunction, Pure, name="math.fma"):
@@ -272,6 +276,8 @@ class IsNaNOp(FloatTestOp, name="math.isnan"):
 
 
 class IsNormalOp(FloatTestOp, name="math.isnormal"):
+    """Whether a float is finite, and neither zero nor subnormal."""
+
     def evaluate(self, operand: Float) -> bool:
         return operand.is_finite and not (operand.is_zero or operand.is_subnormal)
 
@@ -290,10 +296,14 @@ class AbsIOp(IntUnaryOp[IntT], name="math.absi"):
 
 
 class CountLeadingZerosOp(IntUnaryOp[IntT], name="math.ctlz"):
+    """How many zero bits stand above the highest set one."""
+
     meaning = staticmethod(integers.count_leading_zeros)
 
 
 class CountTrailingZerosOp(IntUnaryOp[IntT], name="math.cttz"):
+    """How many zero bits stand below the lowest set one."""
+
     meaning = staticmethod(integers.count_trailing_zeros)
 
 

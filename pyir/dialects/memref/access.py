@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Self, TypeAlias
 
+from pyir.dialects._choice import Choice
 from pyir.dialects._indexing import Indices
 from pyir.dialects._shaped import check_same_elements, check_subscripts
 from pyir.dialects.arith import AtomicRMWKind
 from pyir.dialects.builtin import (
     I32,
     BaseMemRefType,
-    Directive,
     ElemT,
     FloatType,
     IndexType,
@@ -36,7 +36,6 @@ from pyir.ir import (
     VerifyError,
     field,
     is_effect_free,
-    isa,
     require,
     types_of,
 )
@@ -113,6 +112,8 @@ class AtomicRMWOp(Op[NumberT], name="memref.atomic_rmw"):
 
 
 class AtomicYieldOp(ReturnLike, Pure, HasParent, name="memref.atomic_yield"):
+    """Ends `memref.generic_atomic_rmw` with the new element."""
+
     value: Value = field(name="result")
 
     assembly_format = "$value attr-dict `:` type($value)"
@@ -121,13 +122,6 @@ class AtomicYieldOp(ReturnLike, Pure, HasParent, name="memref.atomic_yield"):
     def check(self) -> None:
         if self.parent and (wanted := self.parent.result.type) is not self.value.type:
             raise VerifyError(f"yields '{self.value.type}', but its parent gives '{wanted}'")
-
-
-def _memref_type(parser: Parser) -> MemRefType:
-    at, type = parser.offset(), parser.type()
-    if not isa(type, MemRefType):
-        raise parser.error(f"expected a ranked memref type, not '{type}'", at)
-    return type
 
 
 def _subscripted(parser: Parser) -> tuple[str, list[str]]:
@@ -155,7 +149,7 @@ class GenericAtomicRMWOp(Op[NumberT], SingleBlock, name="memref.generic_atomic_r
     def parse(cls, parser: Parser) -> Self:
         name, names = _subscripted(parser)
         parser.expect(":")
-        memref = parser.resolve(name, _memref_type(parser))
+        memref = parser.resolve(name, parser.type_of_kind(MemRefType))
         indices, body = parser.resolve_all(names, index), parser.region()
         return parser.build(cls, parser.attr_dict(), memref=memref, indices=indices, body=body)
 
@@ -164,22 +158,6 @@ class GenericAtomicRMWOp(Op[NumberT], SingleBlock, name="memref.generic_atomic_r
             f" {printer.value(self.memref)}[{printer.values(self.indices)}] : "
             f"{printer.type(self.memref.type)} {printer.region(self.body)}{printer.attr_dict(self)}"
         )
-
-
-class Choice(Directive):
-    """A flag that is spelt as one of two keywords."""
-
-    def __init__(self, no: str, yes: str) -> None:
-        self.words = no, yes
-
-    def parse(self, parser: Parser) -> bool:
-        at, word = parser.offset(), parser.keyword()
-        if word not in self.words:
-            raise parser.error(f"expected {' or '.join(map(repr, self.words))}", at)
-        return word == self.words[True]
-
-    def spell(self, printer: Printer, value: bool) -> str:
-        return self.words[value]
 
 
 ReadOrWrite, Cache = Choice("read", "write"), Choice("instr", "data")

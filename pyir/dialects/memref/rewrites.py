@@ -6,23 +6,30 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyir.dialects import arith
-from pyir.dialects._indexing import Mixed, constant_of, fold_constants, shape_of, split_mixed
+from pyir.dialects._indexing import (
+    Mixed,
+    constant_of,
+    known_sizes,
+    shape_of,
+    split_mixed,
+    with_numbers,
+)
 from pyir.dialects._shaped import collapsed_shape, overrun, without
 from pyir.dialects._shaped_rewrites import (
     are_equal,
-    as_value,
     covers,
     folded_sizes,
     folded_window,
-    says_no_more,
     single_reshape,
     starts_densely,
 )
-from pyir.dialects.builtin import DYNAMIC, Const, MemRefType, are_compatible_shapes, index
+from pyir.dialects.arith import as_value
+from pyir.dialects.builtin import Const, MemRefType, are_compatible_shapes, index
 from pyir.ir import Dominance, EffectKind, Operation, RecursiveEffects, Value, isa
 from pyir.rewrite import Rewriter, canonical, folds
 
 from .access import AtomicRMWOp, CopyOp, DmaStartOp, DmaWaitOp, LoadOp, PrefetchOp, StoreOp
+from .casts import cast_to, more_static, uncast
 from .layouts import collapsed_type, has_identity_layout, layout_of
 from .storage import ALLOCATION_SCOPES, AllocaScopeOp, Allocation, AllocOp, DeallocOp
 from .views import (
@@ -41,32 +48,6 @@ from .views import (
     ViewOp,
     can_cast,
 )
-
-
-def cast_to(value: Value[Any], type: Any) -> Value | None:
-    """`value` as a `type`; None if no memref has both types."""
-    if value.type is type:
-        return value
-    return CastOp(value, type) if can_cast(value.type, type) else None
-
-
-def uncast(value: Value) -> Value[Any]:
-    """The ranked memref that `value` is a cast of, or else `value`."""
-    op = value.producer
-    return op.source if isinstance(op, CastOp) and op.source.type.has_rank else value
-
-
-def more_static(value: Value[Any]) -> Value[Any] | None:
-    """What `value` is a cast of, if the cast only forgets sizes, strides or the offset."""
-    source = uncast(value)
-    if source is value or not value.type.has_rank:
-        return None
-    ours, theirs = value.type.strides_and_offset(), source.type.strides_and_offset()
-    if not (ours and theirs and says_no_more(value.type.shape, source.type.shape)):
-        return None
-    pairs = zip([*ours[0], ours[1]], [*theirs[0], theirs[1]])
-    return source if all(own is None or other is not None for own, other in pairs) else None
-
 
 # Casts.
 
@@ -205,13 +186,13 @@ def load_size_of_reshape(op: DimOp) -> Value | None:
 
 
 def _with_known(entries: Sequence[Mixed], known: Sequence[int | None]) -> list[Mixed]:
-    return [entry if n is None else n for entry, n in zip(fold_constants(entries), known)]
+    return [entry if n is None else n for entry, n in zip(with_numbers(entries), known)]
 
 
 def _metadata(type: MemRefType) -> list[int | None]:
     """The offset, the sizes and the strides that a type states."""
     strides, offset = layout_of(type)
-    return [offset, *[None if size == DYNAMIC else size for size in type.shape], *strides]
+    return [offset, *known_sizes(type.shape), *strides]
 
 
 @folds
@@ -257,7 +238,7 @@ def undo_metadata_extraction(op: ReinterpretCastOp) -> Value | None:
 @canonical
 def reinterpret_with_constants(op: ReinterpretCastOp) -> Value | None:
     offsets, sizes, strides = op.window
-    folded = fold_constants(offsets, 0), fold_constants(sizes, 0), fold_constants(strides)
+    folded = with_numbers(offsets, 0), with_numbers(sizes, 0), with_numbers(strides)
     if folded == op.window:
         return None
     return cast_to(ReinterpretCastOp.of(op.source, folded[0][0], *folded[1:]), op.type)
@@ -336,7 +317,7 @@ def expand_without_cast(op: ExpandShapeOp) -> Value | None:
     source = more_static(op.source)
     if source is None:
         return None
-    sizes = fold_constants(op.sizes, 0)
+    sizes = with_numbers(op.sizes, 0)
     if collapsed_shape(shape_of(sizes), op.reassociation) != list(source.type.shape):
         return None
     return cast_to(ExpandShapeOp.of(source, op.reassociation, sizes), op.type)

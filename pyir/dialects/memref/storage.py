@@ -146,6 +146,8 @@ class DeallocOp(Operation, name="memref.dealloc"):
 
 
 class AllocaScopeReturnOp(ReturnLike, Pure, HasParent, name="memref.alloca_scope.return"):
+    """Ends `memref.alloca_scope`, and gives its results."""
+
     values: Sequence[Value] = field(default=(), name="results")
 
     assembly_format = "attr-dict ($values^ `:` type($values))?"

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pyir.dialects._indexing import Indices, Mixed, shape_of, sizes_of, split_mixed
+from pyir.dialects._indexing import Indices, Mixed, known_sizes, shape_of, sizes_of, split_mixed
 from pyir.dialects._shaped import (
+    CAST_FORMAT,
+    RESHAPE_FORMAT,
     WINDOW_FORMAT,
     Collapse,
     Dim,
@@ -68,7 +70,6 @@ if TYPE_CHECKING:
     from pyir.printer import Printer
 
 MemRefT = TypeVar("MemRefT", bound=MemRefType, covariant=True, default=MemRefType)
-_CONVERSION = "$source attr-dict `:` type($source) `to` type($result)"
 
 
 def can_cast(source: BaseMemRefType, target: BaseMemRefType) -> bool:
@@ -94,7 +95,7 @@ class CastOp(Op[BaseMemRefType], Pure, name="memref.cast"):
     source: Value[BaseMemRefType]
     type: BaseMemRefType
 
-    assembly_format = _CONVERSION
+    assembly_format = CAST_FORMAT
     result_name = "cast"
 
     def check_types(self) -> None:
@@ -108,7 +109,7 @@ class MemorySpaceCastOp(Op[BaseMemRefType], Pure, name="memref.memory_space_cast
     source: Value[BaseMemRefType]
     type: BaseMemRefType
 
-    assembly_format = _CONVERSION
+    assembly_format = CAST_FORMAT
     result_name = "memspacecast"
 
     def check_types(self) -> None:
@@ -215,7 +216,7 @@ class ReinterpretCastOp(Op[MemRefType], Window, Pure, name="memref.reinterpret_c
         check_same_space(self.source.type, self.type)
         check_same_elements(self.source.type, self.type)
         strides, offset = layout_of(self.type)
-        sizes = [None if size == DYNAMIC else size for size in self.type.shape]
+        sizes = known_sizes(self.type.shape)
         for what, claimed, given in (
             ("sizes", sizes, self.static_sizes),
             ("offset", [offset], self.static_offsets),
@@ -255,7 +256,7 @@ class ReshapeOp(Op[BaseMemRefType], Pure, name="memref.reshape"):
     shape: Value[Annotated[MemRefType[Signless], has_rank_one]]
     type: BaseMemRefType
 
-    assembly_format = "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)"
+    assembly_format = RESHAPE_FORMAT
     result_name = "reshape"
 
     def effects(self) -> Sequence[Effect]:
@@ -355,6 +356,8 @@ class DimOp(Dim, name="memref.dim"):
 
 
 class RankOp(Op[IndexType], Pure, name="memref.rank"):
+    """The number of dimensions."""
+
     memref: Value[BaseMemRefType]
 
     assembly_format = "$memref attr-dict `:` type($memref)"
@@ -363,6 +366,8 @@ class RankOp(Op[IndexType], Pure, name="memref.rank"):
 class ExtractAlignedPointerAsIndexOp(
     Op[IndexType], Pure, name="memref.extract_aligned_pointer_as_index"
 ):
+    """The address of the buffer behind a memref, before its offset is added."""
+
     source: Value[BaseMemRefType]
 
     assembly_format = "$source `:` type($source) `->` type(results) attr-dict"

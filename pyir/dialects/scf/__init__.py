@@ -3,8 +3,9 @@
 from pyir.rewrite import defer_rewrites
 
 from .bounds import trip_count
+from .forall import DeviceMapping, ForallOp, InParallelOp
 from .ops import ConditionOp, ExecuteRegionOp, ForOp, IfOp, IndexSwitchOp, WhileOp, YieldOp
-from .parallel import DeviceMapping, ForallOp, InParallelOp, ParallelOp, ReduceOp, ReduceReturnOp
+from .parallel import ParallelOp, ReduceOp, ReduceReturnOp
 
 defer_rewrites(__name__, "branch_rewrites", "loop_rewrites", "parallel_rewrites", "flow_rewrites")
 

@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from pyir.dialects import arith
 from pyir.dialects._indexing import Mixed, constant_of
+from pyir.dialects.arith import as_value as as_value
 from pyir.dialects.builtin import IntegerType, index
-from pyir.ir import Type, Value
-
-
-def as_value(bound: Mixed, type: Type = index) -> Value[Any]:
-    """`bound` itself, or a new constant for a number."""
-    return arith.constant(bound, type) if isinstance(bound, int) else bound
+from pyir.ir import Value
 
 
 def trip_count(lower: Mixed, upper: Mixed, step: Mixed, is_unsigned: bool = False) -> int | None:

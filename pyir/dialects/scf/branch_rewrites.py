@@ -143,7 +143,7 @@ def select_outer_values(op: IfOp, rewriter: Rewriter) -> None:
 
 @canonical
 def erase_empty_else(op: IfOp) -> None:
-    if not op.results and not op.else_region.is_empty and only_yields(op.else_region):
+    if op.has_idle_else:
         op.else_region.clear()
         op.update()  # Has the driver look at it again.
 

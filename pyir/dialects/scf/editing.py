@@ -68,11 +68,11 @@ def replace_in(users: Sequence[Operation], value: Value, new: Value) -> None:
         user.set_operands([new if operand is value else operand for operand in user.operands])
 
 
-def uncast(value: Value) -> Value[Any] | None:
+def more_static_tensor(value: Value) -> Value[Any] | None:
     """The tensor that `value` is a cast of, if the cast only forgets sizes."""
     if value.producer is None or value.producer.name != "tensor.cast":
         return None
-    from pyir.dialects.tensor.rewrites import more_static
+    from pyir.dialects.tensor.casts import more_static
 
     source = more_static(value)
     return None if source.type is value.type else source

@@ -11,7 +11,7 @@ from pyir.dialects.builtin import i1
 from pyir.ir import Builder, Type, Value, types_of
 from pyir.rewrite import Rewriter, canonical
 
-from .editing import merge_into, replace_in, retype, uncast, users_within
+from .editing import merge_into, more_static_tensor, replace_in, retype, users_within
 from .ops import ForOp, IfOp, WhileOp
 
 
@@ -30,7 +30,7 @@ def erase_trivial_loop(op: ForOp, rewriter: Rewriter) -> Sequence[Value] | None:
 def carry_uncast_tensor(op: ForOp) -> None:
     """Carries the more static type around the loop, in the hope that the casts cancel inside."""
     for position, (init, result) in enumerate(zip(op.inits, op.results)):
-        source = uncast(init) if len(result.users) == 1 else None
+        source = more_static_tensor(init) if len(result.users) == 1 else None
         if source and _keeps_sizes(op, position, source.type):
             from pyir.dialects import tensor
 

@@ -23,6 +23,7 @@ from pyir.dialects._structured import (
     spell_carried,
     yielded_by,
 )
+from pyir.dialects.arith import as_value
 from pyir.dialects.builtin import Bool, Directive, IndexType, Signless, Unit, i1, index
 from pyir.ir import (
     EMPTY,
@@ -47,7 +48,7 @@ from pyir.ir import (
     types_of,
 )
 
-from .bounds import as_value, trip_count
+from .bounds import trip_count
 
 if TYPE_CHECKING:
     from pyir.parser import Parser
@@ -108,7 +109,7 @@ class ForOp(CountedLoop, name="scf.for"):
 
     def is_speculatable(self) -> bool:
         # With a larger step, the counter may wrap around and never reach the bound.
-        return constant_of(self.step) == 1 and all([op.is_speculatable() for op in self.body.ops])  # noqa: C419
+        return constant_of(self.step) == 1 and self._has_speculatable_body
 
     def check_types(self) -> None:
         same = self.lower_bound.type is self.upper_bound.type is self.step.type
@@ -155,6 +156,8 @@ class ForOp(CountedLoop, name="scf.for"):
 
 
 class IfOp(Conditional, name="scf.if"):
+    """Runs its first region if the condition holds, and otherwise its second."""
+
     condition: Value[Bool]
     then_region: Region = field(name="thenRegion")
     else_region: Region = field(default=EMPTY, name="elseRegion")

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from pyir.dialects import arith
-from pyir.dialects._indexing import Mixed, fold_constants
+from pyir.dialects._indexing import Mixed, with_numbers
 from pyir.dialects.builtin import index
 from pyir.ir import Builder, Value
 from pyir.rewrite import Rewriter, canonical
 
 from .bounds import trip_count
-from .editing import retype, uncast
-from .parallel import ForallOp, ParallelOp
+from .editing import more_static_tensor, retype
+from .forall import ForallOp
+from .parallel import ParallelOp
 
 _Item = TypeVar("_Item")
 
@@ -91,7 +92,9 @@ def measure_outputs(op: ForallOp) -> None:
 
 @canonical
 def share_uncast_outputs(op: ForallOp) -> None:
-    found = {i: source for i, output in enumerate(op.outputs) if (source := uncast(output))}
+    found = {
+        i: source for i, output in enumerate(op.outputs) if (source := more_static_tensor(output))
+    }
     if not found:
         return
     sources, arguments = list(found.values()), op.output_args
@@ -107,7 +110,7 @@ def share_uncast_outputs(op: ForallOp) -> None:
 @canonical
 def make_bounds_static(op: ForallOp) -> None:
     bounds = [op.lower_bounds, op.upper_bounds, op.steps]
-    if (folded := [fold_constants(each) for each in bounds]) != bounds:
+    if (folded := [with_numbers(each) for each in bounds]) != bounds:
         op.set_bounds(*folded)
 
 

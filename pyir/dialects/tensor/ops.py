@@ -13,11 +13,13 @@ from pyir.dialects._indexing import (
     StaticIndices,
     check_mixed,
     join_mixed,
+    mixed_fields,
     shape_of,
     sizes_of,
     split_mixed,
 )
 from pyir.dialects._shaped import (
+    CAST_FORMAT,
     Dim,
     check_dynamic_sizes,
     check_same_elements,
@@ -60,7 +62,6 @@ from pyir.ir import (
 Amounts = MixedList()
 TensorT = TypeVar("TensorT", bound=TensorType, covariant=True, default=TensorType)
 NumberTensor: TypeAlias = BaseTensorType[IntegerType | FloatType]
-_CONVERSION = "$source attr-dict `:` type($source) `to` type($result)"
 
 
 def can_cast(source: BaseTensorType, target: BaseTensorType) -> bool:
@@ -74,7 +75,7 @@ class CastOp(Op[BaseTensorType], Pure, name="tensor.cast"):
     source: Value[BaseTensorType]
     type: BaseTensorType
 
-    assembly_format = _CONVERSION
+    assembly_format = CAST_FORMAT
     result_name = "cast"
 
     def check_types(self) -> None:
@@ -88,7 +89,7 @@ class BitcastOp(Op[NumberTensor], Pure, name="tensor.bitcast"):
     source: Value[NumberTensor]
     type: NumberTensor
 
-    assembly_format = _CONVERSION
+    assembly_format = CAST_FORMAT
 
     def check_types(self) -> None:
         source, target = self.source.type, self.type
@@ -104,6 +105,8 @@ class DimOp(Dim, name="tensor.dim"):
 
 
 class RankOp(Op[IndexType], Pure, name="tensor.rank"):
+    """The number of dimensions."""
+
     tensor: Value[BaseTensorType]
 
     assembly_format = "$tensor attr-dict `:` type($tensor)"
@@ -213,6 +216,8 @@ class FromElementsOp(Op[TensorType[ElemT]], Pure, name="tensor.from_elements"):
 
 
 class YieldOp(ReturnLike, Pure, HasParent, name="tensor.yield"):
+    """Ends `tensor.generate` or `tensor.pad` with one element."""
+
     value: Value
 
     assembly_format = "$value attr-dict `:` type($value)"
@@ -263,11 +268,27 @@ class PadOp(_Generating, Pure, name="tensor.pad"):
 
     @classmethod
     def of(
-        cls, source: Value[Any], low: Sequence[Mixed], high: Sequence[Mixed], padding: Value
+        cls,
+        source: Value[Any],
+        low: Sequence[Mixed],
+        high: Sequence[Mixed],
+        padding: Value | Region,
+        type: TensorType = INFERRED,
+        *,
+        nofold: bool = False,
     ) -> Self:
-        (lows, static_low), (highs, static_high) = split_mixed(low), split_mixed(high)
-        body = Region(Block([index] * len(low), [YieldOp(padding)]))
-        return cls(source, lows, highs, static_low, static_high, body)
+        """`padding` is the one value to pad with, or the whole body."""
+        if isinstance(padding, Value):
+            padding = Region(Block([index] * len(low), [YieldOp(padding)]))
+        return cls(
+            source, **mixed_fields(low=low, high=high), body=padding, type=type, nofold=nofold
+        )
+
+    @property
+    def uniform_padding(self) -> Value | None:
+        """The one value that this pads with, if that comes from outside it."""
+        value = self.body.entry.terminator.operands[0]
+        return None if self.body.defines(value) else value
 
     @property
     def low(self) -> list[Mixed]:

@@ -7,9 +7,10 @@ from math import prod
 from typing import Any
 
 from pyir.dialects import arith
-from pyir.dialects._indexing import Mixed, constant_of, fold_constants, shape_of, split_mixed
-from pyir.dialects._shaped import overrun, without
-from pyir.dialects._shaped_rewrites import are_equal, as_value, folded_sizes, says_no_more, sum_of
+from pyir.dialects._indexing import Mixed, constant_of, shape_of, split_mixed, with_numbers
+from pyir.dialects._shaped import overrun, says_no_more, without
+from pyir.dialects._shaped_rewrites import are_equal, folded_sizes, sum_of
+from pyir.dialects.arith import as_value
 from pyir.dialects.builtin import (
     DYNAMIC,
     Const,
@@ -19,6 +20,7 @@ from pyir.dialects.builtin import (
     IndexType,
     IntegerAttr,
     IntegerType,
+    Signless,
     SparseElementsAttr,
     TensorType,
     are_compatible_shapes,
@@ -27,6 +29,7 @@ from pyir.dialects.builtin import (
 from pyir.ir import Value, is_effect_free, isa
 from pyir.rewrite import Rewriter, canonical, folds
 
+from .casts import cast_to, more_static, refines
 from .ops import (
     BitcastOp,
     CastOp,
@@ -48,22 +51,6 @@ from .ops import (
 from .slices import ExtractSliceOp, InsertSliceOp, ReshapeOp
 
 
-def cast_to(value: Value[Any], type: Any) -> Value[Any]:
-    return value if value.type is type else CastOp(value, type)
-
-
-def refines(type: Any, other: Any) -> bool:
-    """Whether both are ranked, and `type` says all that `other` says."""
-    ranked = isinstance(type, TensorType) and isinstance(other, TensorType)
-    return ranked and type.encoding is other.encoding and says_no_more(other.shape, type.shape)
-
-
-def more_static(value: Value[Any]) -> Value[Any]:
-    """What `value` is a cast of, if the cast only forgets sizes; or else `value`."""
-    op = value.producer
-    return op.source if isinstance(op, CastOp) and refines(op.source.type, op.type) else value
-
-
 def dense_of(value: Value) -> DenseElementsAttr | None:
     attribute = value.attribute if isinstance(value, Const) else None
     return attribute if isa(attribute, DenseElementsAttr) else None
@@ -80,12 +67,6 @@ def splat_like(source: Value, type: Any) -> Value | None:
 def _number_of(value: Value) -> Any:
     attribute = value.attribute if isinstance(value, Const) else None
     return attribute.value if isinstance(attribute, IntegerAttr | FloatAttr) else None
-
-
-def constant_padding(op: PadOp) -> Value | None:
-    """The one value that `op` pads with, if that comes from outside it."""
-    value = op.body.entry.terminator.operands[0]
-    return None if op.body.defines(value) else value
 
 
 # Casts.
@@ -190,8 +171,7 @@ def use_constant_sizes(op: EmptyOp | GenerateOp) -> Value | None:
 
 def _element(attribute: Any, at: Sequence[int]) -> Value | None:
     element = attribute.element_type
-    is_signless = isinstance(element, IntegerType) and element.is_signless
-    if is_signless or isinstance(element, IndexType | FloatType):
+    if isa(element, Signless | FloatType):
         return arith.constant(attribute[tuple(at)] if at else attribute.splat_value, element)
     return None
 
@@ -293,11 +273,8 @@ def drop_empty_padding(op: PadOp) -> Value | None:
 
 @canonical
 def pad_with_known_sizes(op: PadOp) -> Value | None:
-    source, low, high = (
-        more_static(op.source),
-        fold_constants(op.low, 0),
-        fold_constants(op.high, 0),
-    )
+    source = more_static(op.source)
+    low, high = with_numbers(op.low, 0), with_numbers(op.high, 0)
     if any(isinstance(amount, int) and amount < 0 for amount in (*low, *high)):
         return None
     inferred = padded_type(source.type, low, high)
@@ -311,10 +288,10 @@ def pad_with_known_sizes(op: PadOp) -> Value | None:
 
 @canonical
 def join_paddings(op: PadOp, rewriter: Rewriter) -> Value | None:
-    inner, padding = op.source.producer, constant_padding(op)
+    inner, padding = op.source.producer, op.uniform_padding
     if not isinstance(inner, PadOp) or op.nofold or inner.nofold:
         return None
-    if padding is None or padding is not constant_padding(inner):
+    if padding is None or padding is not inner.uniform_padding:
         return None
     if any((constant_of(n) or 0) < 0 for n in (*inner.low, *inner.high, *op.low, *op.high)):
         return None
@@ -328,7 +305,6 @@ def join_paddings(op: PadOp, rewriter: Rewriter) -> Value | None:
 def _repadded(
     op: PadOp, source: Value[Any], low: Sequence[Mixed], high: Sequence[Mixed], type: TensorType
 ) -> PadOp:
-    (lows, static_low), (highs, static_high) = split_mixed(low), split_mixed(high)
-    new = PadOp(source, lows, highs, static_low, static_high, op.body.take(), type, op.nofold)
+    new = PadOp.of(source, low, high, op.body.take(), type, nofold=op.nofold)
     new.attributes.update(op.attributes)
     return new

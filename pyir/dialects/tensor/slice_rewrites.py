@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyir.dialects import arith
-from pyir.dialects._indexing import Mixed, constant_of, fold_constants, shape_of, split_mixed
+from pyir.dialects._indexing import Mixed, constant_of, shape_of, split_mixed, with_numbers
 from pyir.dialects._shaped import Groups, collapsed_shape, overrun, without
 from pyir.dialects._shaped_rewrites import covers, folded_window, same_window, single_reshape
 from pyir.dialects.builtin import DYNAMIC
 from pyir.ir import Builder, Value, isa
 from pyir.rewrite import canonical, folds
 
+from .casts import cast_to, more_static
 from .ops import DimOp, FromElementsOp, SplatOp, can_cast
-from .rewrites import cast_to, dense_of, more_static, splat_like
+from .rewrites import dense_of, splat_like
 from .slices import (
     CollapseShapeOp,
     ExpandShapeOp,
@@ -148,7 +149,7 @@ def expand_without_cast(op: ExpandShapeOp) -> Value | None:
     source, groups = more_static(op.source), op.reassociation
     if source is op.source:
         return None
-    sizes, folded = op.sizes, fold_constants(op.sizes, 0)
+    sizes, folded = op.sizes, with_numbers(op.sizes, 0)
     for group, size in zip(groups, source.type.shape):
         for position in group if size != DYNAMIC else ():
             sizes[position] = folded[position]

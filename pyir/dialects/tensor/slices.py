@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pyir.dialects._indexing import Mixed, shape_of, split_mixed
 from pyir.dialects._shaped import (
+    RESHAPE_FORMAT,
     WINDOW_FORMAT,
     Collapse,
     Expand,
@@ -127,7 +128,7 @@ class ReshapeOp(Op[BaseTensorType], Pure, name="tensor.reshape"):
     shape: Value[Annotated[TensorType[Signless], has_rank_one]]
     type: BaseTensorType
 
-    assembly_format = "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)"
+    assembly_format = RESHAPE_FORMAT
     result_name = "reshape"
 
     def check_types(self) -> None:

@@ -6,6 +6,7 @@ from . import (
     handles,
     loop,
     matching,
+    passes,
     pattern_sets,
     rewriting,
     sequences,
@@ -57,6 +58,6 @@ __all__ = [
     "OpHandleType", "OperationType", "Param", "ParamHandleType", "PatternsOp", "Payload", "Results",
     "SilenceableError", "Tile", "Tiled", "Tiler", "TransformOp", "TransformState", "TypeParamType",
     "ValueHandle", "ValueHandleType", "debug", "dlti", "generalize", "handles", "loop", "matching",
-    "merge_library", "outline", "pattern_sets", "rewriting", "run_script", "sequences",
+    "merge_library", "outline", "passes", "pattern_sets", "rewriting", "run_script", "sequences",
     "structured", "tile", "tilers", "unroll",
 ]  # fmt: skip

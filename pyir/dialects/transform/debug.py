@@ -13,9 +13,9 @@ from pyir.ir import (
     Operation,
     Severity,
     Value,
+    emit,
     field,
 )
-from pyir.ir.diagnostics import emit
 from pyir.printer import PrintOptions, print_op
 
 from .base import ApplyToEach, Inspection, Matcher

@@ -23,6 +23,7 @@ from pyir.ir import (
     result,
     types_of,
 )
+from pyir.numeric.integers import signed
 
 from .base import SIGNATURE, Inspection, Matcher, Results, SilenceableError, TransformOp
 from .sequences import CONSUMED, READONLY, check_kinds, find_sequence
@@ -90,11 +91,6 @@ _RELATIONS = {
 }
 
 
-def _signed(number: IntegerAttr) -> int:
-    half = (1 << number.type.width) >> 1
-    return number.value - 2 * half if number.value >= half else number.value
-
-
 class MatchParamCmpIOp(Matcher, Generic[ParamT], name="transform.match.param.cmpi"):
     """Succeeds if the predicate holds for each pair of integers, which it reads as signed."""
 
@@ -115,7 +111,7 @@ class MatchParamCmpIOp(Matcher, Generic[ParamT], name="transform.match.param.cmp
                 raise self.definite("non-integer parameter value not expected")
             if param.type is not reference.type:
                 raise self.definite(f"mismatching integer attribute types in parameter #{position}")
-            actual, wanted = _signed(param), _signed(reference)
+            actual, wanted = (signed(each.value, each.type.width) for each in (param, reference))
             if not holds(actual, wanted):
                 raise self.silenceable(
                     f"expected parameter to be {relation} {wanted}, got {actual}"

@@ -8,6 +8,7 @@ from math import prod
 from pyir.dialects import affine, arith, linalg, memref, scf, tensor
 from pyir.dialects._indexing import Mixed, constant_of
 from pyir.dialects.builtin import AffineSymbol, TensorType
+from pyir.dialects.tensor.casts import cast_to
 from pyir.ir import Operation, Value, isa
 from pyir.rewrite import Patterns, Rewriter, canonical
 
@@ -64,8 +65,7 @@ class FoldTensorEmptyOp(PatternsOp, name="transform.apply_patterns.tensor.fold_t
 
 
 def _empty_like(value: Value[TensorType], sizes: Sequence[Mixed]) -> Value:
-    empty = tensor.EmptyOp.of(value.type.element_type, sizes)
-    return empty if empty.type is value.type else tensor.CastOp(empty, value.type)
+    return cast_to(tensor.EmptyOp.of(value.type.element_type, sizes), value.type)
 
 
 def merge_extract_slices(op: tensor.ExtractSliceOp, rewriter: Rewriter) -> Value | None:

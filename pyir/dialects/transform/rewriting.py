@@ -24,11 +24,10 @@ from pyir.ir import (
     field,
     require,
 )
-from pyir.rewrite.block_merging import drop_redundant_arguments, merge_equal_blocks
 from pyir.passes.cse import CSE
 from pyir.passes.loop_invariant_code_motion import hoist_invariants
-from pyir.rewrite import Patterns, apply_patterns, canonical
-from pyir.rewrite.greedy import REGION_SIMPLIFICATIONS
+from pyir.rewrite import REGION_SIMPLIFICATIONS, Patterns, apply_patterns, canonical
+from pyir.rewrite.block_merging import drop_redundant_arguments, merge_equal_blocks
 
 from .base import ApplyToEach, PatternsOp, SilenceableError, TransformOp
 from .state import TransformState

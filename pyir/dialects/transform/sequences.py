@@ -71,6 +71,8 @@ class Failures(Enum):
 
 
 class YieldOp(Terminator, name="transform.yield"):
+    """Ends a block of steps, and gives its results."""
+
     handles: Sequence[Handle] = field(default=(), name="operands")
 
     assembly_format = "$handles attr-dict (`:` type($handles)^)?"

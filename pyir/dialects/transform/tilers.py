@@ -265,9 +265,7 @@ class PadTiler(Tiler):
         def padded_part(inside: Builder) -> Value[Any]:
             starts, lengths, lows, highs = zip(*spans)
             part = inside(tensor.ExtractSliceOp.of(op.source, starts, lengths))
-            (low, static_low), (high, static_high) = split_mixed(lows), split_mixed(highs)
-            body = op.body.clone()
-            padded = tensor.PadOp(part, low, high, static_low, static_high, body, nofold=op.nofold)
+            padded = tensor.PadOp.of(part, lows, highs, op.body.clone(), nofold=op.nofold)
             padded.attributes.update(op.attributes)
             return fitted(inside, padded)
 
