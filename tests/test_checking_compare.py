@@ -157,6 +157,9 @@ def scaled(op, constant, flags="", type="f32"):
         (scaled("divf", 3.0, "fastmath<nsz>"), scaled("mulf", 0.33333334), {}, False),
         (scaled("divf", 3.0, "fastmath<fast>"), scaled("mulf", 0.334), {}, False),
         (scaled("mulf", 1.0), scaled("mulf", 1.0, "fastmath<nnan>"), {}, False),
+        (scaled("addf", 1.0, "fastmath<reassoc>"),
+         scaled("addf", 1.0, "fastmath<reassoc,nnan>"), {}, False),
+        (scaled("maximumf", 1.0, "fastmath<contract>"), scaled("maxnumf", 1.0), {}, False),
         (scaled("addf", "0x7FC00000"), scaled("addf", "0xFFC00001"), {}, True),
         (scaled("addf", "0x7FC00000"), scaled("addf", 1.0), {"tolerance": 1e9}, False),
         (scaled("divf", "dense<3.0>", type="tensor<4xf64>"),
@@ -165,6 +168,24 @@ def scaled(op, constant, flags="", type="f32"):
 )  # fmt: skip
 def test_floats_are_exact_unless_flags_or_a_tolerance_allow(before, after, settings, passes):
     assert (topic(before, after, **settings) is None) == passes
+
+
+def test_reassociation_may_cancel_a_nan():
+    signature = "(%x: f32, %y: f32) -> f32"
+    body = "%s = arith.addf %x, %y fastmath<reassoc,nsz> : f32;"
+    body += "%r = arith.subf %s, %y fastmath<reassoc,nsz> : f32; return %r : f32"
+    assert topic(function(signature, body), function(signature, "return %x : f32")) is None
+
+
+def test_finds_several_arguments_that_must_each_equal_a_constant():
+    signature = "(%x: i32, %y: i64, %z: i32) -> i1"
+    body = """%a = arith.constant 1234 : i32; %p = arith.cmpi eq, %x, %a : i32
+        %b = arith.constant 98765 : i64; %q = arith.cmpi eq, %y, %b : i64
+        %c = arith.constant -77 : i32; %r = arith.cmpi eq, %z, %c : i32
+        %pq = arith.andi %p, %q : i1; %all = arith.andi %pq, %r : i1; return %all : i1"""
+    never = function(signature, "%no = arith.constant false; return %no : i1")
+    (found,) = compared(function(signature, body), never).differences
+    assert found.inputs == ["%x = 1234", "%y = 98765", "%z = -77"]
 
 
 def test_a_flag_excuses_only_what_is_computed_from_its_op():

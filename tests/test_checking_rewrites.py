@@ -132,6 +132,25 @@ def test_names_the_wrong_pattern_among_right_ones(wrong):
     assert WRONG[wrong] in report
 
 
+@pytest.mark.parametrize("passes", ["lower-affine", "canonicalize"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%r = affine.min affine_map<(i) -> (i * 2, 16, 32)>(%a)",
+        "%r = affine.linearize_index [%a, %b, %a] by (2, 3, 1) : index",
+        """%s = affine.apply affine_map<(i, j) -> (i - j)>(%a, %b)
+           %r = affine.apply affine_map<(i) -> (i * 8)>(%s)""",
+        """%p = ub.poison : index
+           %r, %s = affine.delinearize_index %p into (%b) : index, index""",
+    ],
+)
+def test_undefined_index_arithmetic_is_no_fault_of_a_pass(body, passes):
+    dead = "%unused = affine.apply affine_map<(i) -> (i)>(%a)"
+    signature = "(%a: index, %b: index) -> index"
+    text = f"func.func @f{signature} {{\n{dead}\n{body}\nreturn %r : index\n}}"
+    assert "%unused" not in str(check_rewrites(text, passes))
+
+
 def test_right_passes_go_through(capsys):
     module = check_rewrites(PROGRAM, "canonicalize,cse,loop-invariant-code-motion")
     assert "arith.constant 8 : i32" in str(module)

@@ -177,6 +177,10 @@ UNDEFINED = [
     ("scf.for", "step", "%s = arith.subi %c1, %c1 : index\nscf.for %n = %c0 to %c1 step %s {}"),
     ("affine.apply", "not positive", """%p = ub.poison : index
         affine.apply affine_map<(a)[b] -> (a floordiv b)>(%p)[%c0]"""),
+    ("affine.apply", "overflows", """%n = arith.constant 0x4000000000000000 : index
+        affine.apply affine_map<(a) -> ((a * 2) floordiv 3)>(%n)"""),
+    ("affine.linearize_index", "overflows", """%n = arith.constant 0x4000000000000000 : index
+        affine.linearize_index [%n, %c0] by (2) : index"""),
     ("memref.load", r"\[2\] is out of bounds", ALLOC + "memref.load %m[%c2] : memref<2xi8>"),
     ("memref.load", "freed", ALLOC + FREE + "memref.load %m[%c0] : memref<2xi8>"),
     ("memref.dealloc", "already been freed", ALLOC + FREE + FREE),

@@ -24,6 +24,8 @@ class Leeway(NamedTuple):
     ignores_zero_sign: bool = False
     scale: float | None = None
     """If rounding may differ, the largest constant: sums that cancel lose digits beside it."""
+    may_regroup: bool = False
+    """Whether terms may cancel, and take a NaN with them."""
 
 
 def leeway_of(ops: Iterable[Operation], tolerance: float) -> Leeway:
@@ -32,10 +34,11 @@ def leeway_of(ops: Iterable[Operation], tolerance: float) -> Leeway:
     for op in listed:
         if isinstance(own := getattr(op, "fastmath", None), FastMath):
             flags |= own
-    scale = 1.0 if flags & _INEXACT or any(map(_sums_in_any_order, listed)) else None
+    may_regroup = FastMath.REASSOC in flags or any(map(_sums_in_any_order, listed))
+    scale = 1.0 if flags & _INEXACT or may_regroup else None
     if flags & FastMath.REASSOC:
         scale = max([1.0, *(abs(x) for x in constants_in(listed) if isinstance(x, float))])
-    return Leeway(tolerance, FastMath.NSZ in flags, scale)
+    return Leeway(tolerance, FastMath.NSZ in flags, scale, may_regroup)
 
 
 def _sums_in_any_order(op: Operation) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pyir.dialects.builtin import AffineMap, DenseElementsAttr, FloatAttr, IntegerAttr, IntegerSet
 from pyir.interpreter import Datum
 from pyir.interpreter.elements import Integer, Real
-from pyir.ir import Operation, isa
+from pyir.ir import Operation, Value, isa
 
 _MOST_CONSTANTS, _MOST_COMBINED, _MOST_ELEMENTS = 200, 12, 64
 
@@ -21,6 +21,12 @@ def constants_in(ops: Iterable[Operation]) -> list[float]:
     for op in {op.fingerprint(): op for op in ops}.values():
         found.update(dict.fromkeys(_numbers(tuple(op.properties.values()))))
     return [number for number in found if isinstance(number, int) or math.isfinite(number)]
+
+
+def constants_beside(value: Value) -> list[float]:
+    """Those that `value` is directly compared or combined with."""
+    producers = (operand.producer for user in value.users for operand in user.operands)
+    return constants_in(op for op in producers if op and not op.operands)
 
 
 def _numbers(value: Any) -> Iterator[float]:

@@ -14,6 +14,7 @@ from pyir.dialects.builtin import FunctionLike, ShapedType, TupleType
 from pyir.interpreter import (
     POISON,
     CannotRun,
+    IndexOverflow,
     LimitExceeded,
     Tensor,
     UndefinedBehaviour,
@@ -26,6 +27,7 @@ from pyir.ir import Operation, Terminator, Type, isa
 
 from .behaviour import Behaviour, Call, Seen, Subject, View
 from .leeway import Leeway, contributors, leeway_of
+from .trials import Trial
 
 _EXACT = Leeway()
 Index = tuple[int, ...]
@@ -41,7 +43,8 @@ class Mismatch(NamedTuple):
 
 
 def is_unfinished(behaviour: Behaviour) -> bool:
-    return isinstance(behaviour.error, CannotRun | LimitExceeded)
+    """Whether the run stopped for a reason that is no fault of this version."""
+    return isinstance(behaviour.error, CannotRun | LimitExceeded | IndexOverflow)
 
 
 class Judge:
@@ -51,13 +54,12 @@ class Judge:
         self._original, self._tolerance = original, tolerance
         self._leeway = cache(self._find_leeway)
 
-    def mismatch(self, old: Behaviour, new: Behaviour, is_plain: bool) -> Mismatch | None:
-        """Rounding that flags allow can snowball, so it is judged only if the inputs are plain."""
+    def mismatch(self, old: Behaviour, new: Behaviour, trial: Trial) -> Mismatch | None:
         if isinstance(old.error, UndefinedBehaviour):
             return None
         for mismatch, user, position in self._inexact(old, new):
             leeway = self._leeway(user, position)
-            if leeway.scale is not None and not is_plain:
+            if _may_be_rounding(mismatch, leeway, trial):
                 continue
             if not (isinstance(mismatch.old, Seen) and isinstance(mismatch.new, Seen)):
                 return mismatch
@@ -103,6 +105,14 @@ class Judge:
         contents = ([each.memory[label] for label in shared] for each in (old, new))
         for position, pair in _unequal(*contents):
             yield Mismatch(f"what {shared[position]} holds afterwards differs", *pair), None, None
+
+
+def _may_be_rounding(mismatch: Mismatch, leeway: Leeway, trial: Trial) -> bool:
+    """Rounding that flags allow can snowball, unless the inputs are plain or NaN."""
+    if leeway.scale is None or trial.is_plain:
+        return False
+    is_poison = isinstance(mismatch.new, Seen) and mismatch.new.datum is POISON
+    return not trial.is_plain_or_nan or (leeway.may_regroup and not is_poison)
 
 
 def _is_same_callee(ours: Call, theirs: Call) -> bool:

@@ -123,7 +123,7 @@ class Search:
         return behaviour
 
     def _mismatch(self, trial: Trial, old: Behaviour, new: Behaviour) -> Mismatch | None:
-        if found := self._judge.mismatch(old, new, trial.is_plain):
+        if found := self._judge.mismatch(old, new, trial):
             return found
         # Scalar code that took a few steps on plain inputs has no reason to need so many.
         is_stuck = new.steps > self._settings.max_steps > 1000 * old.steps and not old.error

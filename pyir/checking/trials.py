@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, cycle, product
-from math import prod
+from math import isnan, prod
+from random import Random
 from typing import NamedTuple
 
 from pyir.dialects.builtin import FunctionLike, ValueSemantics
@@ -13,6 +14,7 @@ from pyir.interpreter.elements import Integer, Real
 from pyir.ir import Type, isa
 
 from .inputs import Hints, Memory, Mood, Source
+from .numbers import constants_beside
 
 _MOST_BITS = 16
 _MOODS = Mood.PLAIN, Mood.MIXED, Mood.PLAIN, Mood.WILD, Mood.MIXED, Mood.WILD
@@ -25,18 +27,36 @@ class Trial(NamedTuple):
     """Decides the contents of globals and the results of calls."""
     mood: Mood
     cost: int = 0
-    is_pinned: bool = False
-    """Whether one argument is a landmark, whatever the mood."""
+    pinned: Sequence[Datum] = ()
+    """The arguments that were chosen on purpose, whatever the mood."""
 
     @property
     def is_plain(self) -> bool:
-        return self.mood is Mood.PLAIN and not self.is_pinned
+        return self.mood is Mood.PLAIN and not self.pinned
+
+    @property
+    def is_plain_or_nan(self) -> bool:
+        return self.mood is Mood.PLAIN and all(map(_is_nan, self.pinned))
+
+    def with_arguments(self, chosen: Mapping[int, Datum]) -> Trial:
+        arguments = [chosen.get(position, old) for position, old in enumerate(self.arguments)]
+        return self._replace(arguments=arguments, cost=0, pinned=list(chosen.values()))
+
+
+def _is_nan(datum: Datum) -> bool:
+    return isinstance(datum, float) and isnan(datum)
 
 
 class Trials:
     def __init__(self, function: FunctionLike, hints: Hints, seed: int, may_alias: bool) -> None:
         self._types, self._hints = function.function_type.inputs, hints
-        self._seeds = count(seed << 32, 2)
+        self._seeds, self._random = count(seed << 32, 2), Random(seed)
+        self._partners = {
+            position: list(map(element.convert, constants))
+            for position, argument in enumerate(function.arguments)
+            if isinstance(element := element_for(argument.type), Integer | Real)
+            and (constants := constants_beside(argument))
+        }
         self._may_alias = [
             may_alias and not any("noalias" in name for name in function.argument_attributes(n))
             for n in range(len(self._types))
@@ -61,7 +81,7 @@ class Trials:
 
     def keep(self, trial: Trial) -> None:
         """Notes that a trial ran to its end, so that others may start from its arguments."""
-        if not trial.is_pinned:
+        if not trial.pinned:
             self._sound[1:] = [trial]
 
     def sample(self, least: int) -> Iterator[Trial]:
@@ -71,10 +91,14 @@ class Trials:
             if turn < least:
                 yield self.random(next(moods))
             for position, value in pinned[2 * turn : 2 * turn + 2]:
-                base = self._sound[-(turn % 2)] if self._sound else self.random(Mood.PLAIN)
-                arguments = list(base.arguments)
-                arguments[position] = value
-                yield base._replace(arguments=arguments, cost=0, is_pinned=True)
+                base = self._base(is_latest=turn % 2 == 1 and not _is_nan(value))
+                yield base.with_arguments({position: value})
+            if len(self._partners) > 1 and turn % 4 == 3:  # To get past `x == 5 && y == 900`.
+                chosen = {n: self._random.choice(each) for n, each in self._partners.items()}
+                yield self._base(is_latest=True).with_arguments(chosen)
+
+    def _base(self, is_latest: bool) -> Trial:
+        return self._sound[-is_latest] if self._sound else self.random(Mood.PLAIN)
 
     def _landmarks(self) -> list[tuple[int, Datum]]:
         ranked = [

@@ -6,6 +6,7 @@ from .engine import External, Frame, Interpreter, run
 from .errors import (
     CannotRun,
     ExecutionError,
+    IndexOverflow,
     LimitExceeded,
     StepLimitExceeded,
     UndefinedBehaviour,
@@ -30,7 +31,7 @@ from .steps import as_results
 
 __all__ = [
     "POISON", "Array", "Buffer", "CannotRun", "Datum", "Element", "ExecutionError", "External",
-    "Frame", "Interpreter", "Kernel", "LimitExceeded", "MemRef", "PartlyPoison",
+    "Frame", "IndexOverflow", "Interpreter", "Kernel", "LimitExceeded", "MemRef", "PartlyPoison",
     "StepLimitExceeded", "Tensor", "UndefinedBehaviour", "as_results", "data_of", "element_for",
     "element_of", "expect", "from_attribute", "from_python", "has_poison", "mask_of", "moved",
     "poison_of", "poisoned", "prepares", "represents", "run", "runs", "spell", "to_datum",

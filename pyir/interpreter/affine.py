@@ -1,4 +1,4 @@
-"""Affine loops, accesses and index arithmetic. An index that overflows is poison."""
+"""Affine loops, accesses and index arithmetic."""
 
 from __future__ import annotations
 
@@ -15,15 +15,11 @@ from pyir.ir import Value
 
 from . import POISON, CannotRun, Datum, Frame, Kernel, MemRef, as_results, expect, moved
 from .arith.atomics import combiner, neutral
-from .formulas import Formula, formulas
+from .formulas import Formula, fitting, formulas
 from .memory import check_indices, points
 from .memref import transfer
 from .rules import prepares, runs
 from .scf import looping, run_branch
-
-
-def _index(number: int) -> Datum:
-    return number if -(2**63) <= number < 2**63 else POISON
 
 
 def _results(map: AffineMap) -> Formula:
@@ -44,7 +40,7 @@ def apply(op: affine.ApplyOp | affine.MinOp | affine.MaxOp) -> Kernel:
             # NaN spreads as poison does, and so finds the divisors that are not positive.
             results([nan if input is POISON else input for input in inputs])
             return POISON
-        return _index(choose(results(inputs)))
+        return choose(results(inputs))
 
     return run
 
@@ -53,14 +49,14 @@ def _basis(bounds: Sequence[Any], frame: Frame) -> list[int]:
     """The bounds of the digits, of which the first may be missing."""
     basis = frame.integers(bound for bound in bounds if bound is not None)
     expect(min(basis, default=1) > 0, "an element of its basis is not positive")
+    fitting(prod(basis))
     return basis
 
 
-@runs(affine.DelinearizeIndexOp)
-def delinearize(op: affine.DelinearizeIndexOp, linear: int, *_: int, frame: Frame) -> Datum:
+@runs(affine.DelinearizeIndexOp, sees_poison=True)
+def delinearize(op: affine.DelinearizeIndexOp, linear: Datum, *_: Datum, frame: Frame) -> Datum:
     basis, count = _basis(op.bounds, frame), len(op.results)
-    size = _index(prod(basis))
-    if size is POISON or (len(basis) == count and not 0 <= linear < size):
+    if linear is POISON or (len(basis) == count and not 0 <= linear < prod(basis)):
         return as_results(op, [POISON] * count)
     digits = [linear]
     for bound in basis[::-1][: count - 1]:
@@ -72,13 +68,12 @@ def delinearize(op: affine.DelinearizeIndexOp, linear: int, *_: int, frame: Fram
 def linearize(op: affine.LinearizeIndexOp, *_: int, frame: Frame) -> Datum:
     basis, digits = _basis(op.bounds, frame), frame.integers(op.multi_index)
     bounds = [2**63, *basis][-len(digits) :]
-    is_broken = op.disjoint and not all(0 <= digit < bound for digit, bound in zip(digits, bounds))
-    if is_broken or _index(prod(basis)) is POISON:
+    if op.disjoint and not all(0 <= digit < bound for digit, bound in zip(digits, bounds)):
         return POISON
     total = 0
-    for digit, bound in zip(digits, bounds):
-        total = total * bound + digit
-    return _index(total)
+    for position, digit in enumerate(digits, 1):
+        total = fitting(total + fitting(digit * prod(bounds[position:])))
+    return total
 
 
 @prepares(affine.ForOp, sees_poison=True)

@@ -26,6 +26,10 @@ class UndefinedBehaviour(ExecutionError):
     lead = "has undefined behaviour: "
 
 
+class IndexOverflow(UndefinedBehaviour):
+    """An affine op overflowed. Rewrites regroup such arithmetic, and so may move the overflow."""
+
+
 class CannotRun(ExecutionError):
     """The program may be right, but the interpreter does not know what an op does."""
 

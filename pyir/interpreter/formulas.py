@@ -1,4 +1,4 @@
-"""Affine expressions as functions. They compute exactly, on integers or on arrays of them."""
+"""Affine expressions as functions. They compute on integers, or on arrays of them."""
 
 from __future__ import annotations
 
@@ -20,10 +20,17 @@ from pyir.dialects.builtin.affine_exprs import (
     AffineSymbol,
 )
 
-from .errors import expect
+from .errors import IndexOverflow, expect
 
 Formula: TypeAlias = Callable[[Sequence[Any]], Any]
 """Takes the dimensions, followed by the symbols."""
+
+
+def fitting(number: Any) -> Any:
+    """Passes on one step of index arithmetic, unless it has overflowed."""
+    if number.__class__ is int and not -(2**63) <= number < 2**63:
+        raise IndexOverflow("its index arithmetic overflows")
+    return number
 
 
 def _positive(divisor: Any) -> Any:
@@ -34,9 +41,9 @@ def _positive(divisor: Any) -> Any:
 def _binary(expression: AffineBinaryExpr, dim_count: int) -> Formula:
     lhs, rhs = formula(expression.lhs, dim_count), formula(expression.rhs, dim_count)
     if isinstance(expression, AffineAdd):
-        return lambda inputs: lhs(inputs) + rhs(inputs)
+        return lambda inputs: fitting(lhs(inputs) + rhs(inputs))
     if isinstance(expression, AffineMul):
-        return lambda inputs: lhs(inputs) * rhs(inputs)
+        return lambda inputs: fitting(lhs(inputs) * rhs(inputs))
     is_safe = isinstance(expression.rhs, AffineConstant) and expression.rhs.value > 0
     divisor: Formula = rhs if is_safe else lambda inputs: _positive(rhs(inputs))
     if isinstance(expression, AffineMod):

@@ -30,5 +30,5 @@ class Comparing(Checking):
         for line in comparison.summary():
             print(line, flush=True)
         labels = self.positional[0] if self.positional else "<stdin>", str(self.compare)
-        self.report(*comparison.gaps, *comparison.errors(*labels))
+        self.report(*comparison.gaps.values(), *comparison.errors(*labels))
         return 0 if comparison else 1

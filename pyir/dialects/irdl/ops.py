@@ -217,7 +217,10 @@ class QuotedValues(Directive):
             parser.expect("=")
             return name, parser.operand()
 
-        entries = parser.delimited("{", "}", entry) if parser.peek("{") else []
+        entries: list[tuple[str, str]] = []
+        if parser.accept("{"):
+            entries = parser.comma_separated(entry)
+            parser.expect("}")
         return [value for _, value in entries], tuple(name for name, _ in entries)
 
     def spell(self, printer: Printer, values: Sequence[Value], names: Sequence[str]) -> str:
