@@ -218,7 +218,7 @@ def test_constructors_infer_types_and_take_plain_values():
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        (lambda x: AddOp(x, x, Side.LEFT), "property 'mode' must be Mode"),
+        (lambda x: AddOp(x, x, Side.LEFT), "mode of 'demo.add' must be Mode"),
         (lambda x: AddOp(x, x, count=2**40), "a 32-bit integer"),
         (lambda x: AddOp(x, 1.0), "operand 'rhs' must be a value"),
         (lambda x: AddOp(x, Argument(TensorType(f32, [1]))), "same type for 'lhs' and 'rhs'"),
@@ -256,3 +256,16 @@ def test_mistakes_in_a_declaration_are_explained():
 
     with pytest.raises(TypeError, match="Forgetful: there is no field 'inptu'"):
         pyir.parse(function("demo.forgetful %a"))
+
+
+def test_a_number_survives_its_attribute_or_is_refused():
+    infinite = Window(sizes=[], scale=float("inf"))
+    assert pyir.parse_attribute(str(infinite)) is infinite
+    with pytest.raises(VerifyError, match="does not fit"):
+        str(Window(sizes=[2**70]))
+
+
+def test_file_metadata_is_not_taken_for_a_dictionary_or_a_body():
+    module = pyir.parse('func.func private @f()\n{-# external_resources: { t: { k: "v" } } #-}')
+    pyir.run_pipeline(module, "strip-debuginfo")
+    assert 'k: "v"' in str(module)

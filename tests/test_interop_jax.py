@@ -124,3 +124,9 @@ print(abs(pyir.interop.jax.to_jax(module)(numpy.eye(8))).sum())
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     assert done.stdout == b"8.0\n", done.stderr
+
+
+def test_a_large_boolean_constant_goes_back_to_xla():
+    mask = np.arange(300) % 3 == 0
+    module = from_jax(lambda a: jax.numpy.where(mask, a, 0).sum(), 1.0)
+    assert to_jax(module)(1.0) == 100

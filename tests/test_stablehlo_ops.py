@@ -84,7 +84,7 @@ def test_convolution_takes_nested_lists():
 
 def test_wrong_kinds_of_attribute_are_named():
     operands = values("2x3xf32", "3x5xf32")
-    with pytest.raises(VerifyError, match="'dot_dimension_numbers' must be DotDimensions"):
+    with pytest.raises(VerifyError, match=r"dimension_numbers of .* must be DotDimensions"):
         DotGeneralOp(*operands, GatherDimensions())
     with pytest.raises(VerifyError, match=r"precision.* must be Sequence.Precision."):
         DotGeneralOp(*operands, MATMUL, precision=Precision.HIGH)

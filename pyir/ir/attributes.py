@@ -24,7 +24,11 @@ if TYPE_CHECKING:
 def exact_key(value: Any) -> object:
     """A stand-in for `value` that tells 0.0 from -0.0 and 1 from True, and equates equal NaNs."""
     if isinstance(value, float):
-        return float, getattr(value, "bits", None), pack("d", value)
+        # Only some floats of other formats have bits that a double does not settle.
+        exact: Any = value
+        width = exact.format.width if hasattr(value, "bits") else 64
+        is_settled = width == 64 or (width < 64 and value == value)
+        return float, None if is_settled else exact.bits, pack("d", value)
     if value.__class__ is tuple:
         return tuple([exact_key(item) for item in value])
     return (bool, value) if isinstance(value, bool) else value

@@ -260,6 +260,8 @@ class Block:
         before: Operation | None = None,
     ) -> None:
         """Moves all ops of `source` here, with `arguments` in place of its own, and erases it."""
+        if source is self or (source.last_op and self.parent and source.ancestor_of(self.parent)):
+            raise ValueError("a block cannot go inside itself")
         if len(arguments) != len(source.arguments):
             raise ValueError(f"{len(source.arguments)} arguments needed, {len(arguments)} given")
         self.insert_producers(arguments, before, before)
@@ -376,6 +378,8 @@ class Region:
         """Puts `block` here; one that is in a region already moves."""
         if block is before:
             return block
+        if block.first_op and self.parent and block.ancestor_of(self.parent):
+            raise ValueError("a block cannot go inside itself")
         if block.region:
             block.region.remove(block)
         previous = before.prev_block if before else self.last_block

@@ -130,6 +130,8 @@ def condition(hint: Any, value: str, code: Code) -> str:
         parts = [condition(hint.__bound__ or object, value, code)]
     elif hint in (Any, object):
         parts = ["True"]
+    elif hasattr(hint, "mnemonic") and not isinstance(origin or hint, type):
+        raise TypeError(f"'{hint}' is one value, not a class; use Annotated[..., Exactly({hint})]")
     elif is_union(hint):
         parts = [" or ".join(condition(option, value, code) for option in arguments)]
     elif origin is Literal:

@@ -8,7 +8,7 @@ from typing import Any
 
 from .attributes import exact_key, needs_exact_key
 from .codegen import Code, OnFirstUse
-from .constraints import describe, frozen
+from .constraints import condition, describe, frozen
 from .declarations import INFERRED, parameter_list
 from .diagnostics import VerifyError
 from .schema import Arity, Field, Kind, Schema
@@ -89,19 +89,25 @@ def store_results(schema: Schema, types: dict[Field, str], code: Code) -> None:
 
 def _constructor(schema: Schema) -> Callable[..., None]:
     cls = schema.cls
-    code = Code(_INFERRED=INFERRED, _given=_given, _misfit=_misfit, _schema=schema)
+    code = Code(
+        _INFERRED=INFERRED, _check=check_fields, _given=_given, _misfit=_misfit, _schema=schema
+    )
     with code.under(f"def __init__(self, {parameter_list(cls, code)}):"):
         inputs = [field for field in schema.fields if field.kind is not Kind.RESULT]
         for field in inputs:
             if (stored := frozen(field.annotation, field.name, code)) != field.name:
                 code.add(f"try: {field.name} = {stored}")
                 code.add(f"except TypeError: raise _misfit(self, {field.name!r}, {field.name})")
+        for field in schema.properties:
+            code.add(f"if not {condition(field.hint, field.name, code)}:")
+            code.add(f" raise _misfit(self, {field.name!r}, {field.name})")
         store_inputs(schema, {field: field.name for field in inputs}, code)
         given = schema.type_field
         if given is None or cls.__fields__[given].default is INFERRED:
             with code.under(f"if {given} is _INFERRED:" if given else "if True:"):
-                store_results(schema, {}, code)
-                code.add("return")
+                with code.under("try:"):
+                    store_results(schema, {}, code)
+                code.add("except AttributeError: _check(self, _schema.operands); raise", "return")
         if given == "type":
             store_results(schema, {schema.results[0]: "type"}, code)
         elif given:

@@ -249,6 +249,11 @@ class Operation(Located, metaclass=Declared):
             if name not in fields or fields[name].kind in (Kind.RESULT, Kind.REGION):
                 raise TypeError(f"'{self.name}' has no operand, property or successor '{name}'")
         stored = {name: fields[name].freeze(value) for name, value in changes.items()}
+        for name, held in stored.items():  # Before anything changes, so that a fault loses nothing.
+            if fields[name].kind is Kind.OPERAND:
+                for value in fields[name].flatten(held):
+                    if not hasattr(value, "users"):
+                        raise TypeError(f"'{name}' of '{self.name}' takes values, not {value!r}")
         block, operands, hearing = self.block, self.operands, listeners()
         if block:
             block._release(self)

@@ -59,6 +59,8 @@ class Field:
         self.arity = (Arity.OPTIONAL if optional else Arity.ONE, Arity.MANY, Arity.NESTED)[
             min(depth, 2)
         ]
+        if class_of(inner) in (list, dict, set):
+            raise TypeError(f"field '{name}' would be mutable; use Sequence or DictionaryAttr")
         self.hint: Any = annotation
         if issubclass(class_of(inner), Value):
             self.kind = Kind.RESULT if options.is_result else Kind.OPERAND

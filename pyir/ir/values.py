@@ -43,8 +43,8 @@ class _ManyUsers:
             self.append(user)
 
     def remove(self, user: Operation) -> None:
-        self._size -= 1
         self._counts[user] -= 1
+        self._size -= 1
         if not self._counts[user]:
             del self._counts[user]
 
@@ -65,7 +65,10 @@ def drop_user(used: Iterable[Any], user: Operation) -> None:
         users = each.users
         if len(users) > _SHORT and users.__class__ is list:
             users = each.users = _ManyUsers(users)
-        users.remove(user)
+        try:
+            users.remove(user)
+        except (ValueError, KeyError):
+            raise user.error("had an operand assigned directly; change it with update()") from None
 
 
 class Use(NamedTuple):
@@ -120,8 +123,8 @@ class Value(Generic[OwnT]):
     def replace_all_uses_with(self, new: Value) -> None:
         if new is self:
             return
-        users, self.users = self.users, []
-        new.users.extend(users)
+        new.users.extend(users := self.users)
+        self.users = []
         for listener in self._redirect(users, new):
             listener.value_replaced(self, new)
 

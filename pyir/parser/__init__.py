@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -33,10 +32,13 @@ def parse_source(
     verify: bool = True,
 ) -> Operation:
     """The top-level ops in a module, unless they are one already or `implicit_module` is off."""
-    if re.match("ML\udcefR", source.text):
-        raise source.error(
-            0, "this is MLIR bytecode; convert it to text with `mlir-opt FILE -o FILE.mlir`"
+    if source.text.startswith("ML\udcefR"):
+        is_jax = "StableHLO" in source.text[:32]
+        way = (
+            "jax.export.deserialize(data).mlir_module()" if is_jax else "mlir-opt FILE -o FILE.mlir"
         )
+        message = f"this is MLIR bytecode; convert it to text with `{way}`"
+        raise Source("", source.name).error(0, message)
     with large_work, unheard():
         block = Parser(source, allow_unregistered, keep_names).top_level()
         root = block.first_op if block.first_op is block.last_op else None

@@ -22,6 +22,7 @@ _MALFORMED_TOKEN = (
 )
 _WORD = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
 _WORD_START = _WORD - {"."}
+_LONGER = {"-": "->", "{": "{-#"}
 
 
 class Cursor:
@@ -65,7 +66,7 @@ class Cursor:
         if not text.startswith(token, start := self._skipped_to):
             return False
         if token[0] not in _WORD_START:
-            return token != "-" or not text.startswith("->", start)
+            return token not in _LONGER or not text.startswith(_LONGER[token], start)
         end = start + len(token)
         return text[end : end + 1] not in _WORD
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar, dataclass_transform, overload
 
-from pyir.ir import DiagnosticError, Operation, registry
+from pyir.ir import DiagnosticError, Operation, Value, isa, registry
 from pyir.rewrite import Pattern, Patterns
 
 from ._options import REQUIRED, Option, kebab_case
@@ -106,7 +106,10 @@ def pass_class(body: Callable[..., object], name: str = "") -> type[Pass]:
         options[field] = Option(field, annotation, function.__globals__, default)
 
     def run(self: Pass, op: Operation) -> object:
-        return function(op, **{field: getattr(self, field) for field in options})
+        returned = function(op, **{field: getattr(self, field) for field in options})
+        if isa(returned, Operation | Value) and returned is not op:
+            raise op.error(f"cannot be replaced by pass '{name}'; wrap a pattern in Patterns(...)")
+        return returned
 
     members = {"__doc__": function.__doc__, "_function": staticmethod(function), "run": run}
     members |= {"options": options, "verifies_itself": isinstance(body, Patterns)}

@@ -56,9 +56,10 @@ class Printer(AttributePrinter):
     def block(self, block: Block) -> str:
         return self._names[block]
 
-    def argument(self, argument: Argument, attributes: str = "") -> str:
+    def argument(self, argument: Argument, attributes: str = "", *, typed: bool = True) -> str:
         """`%name: type`, with its location under `debuginfo`."""
-        text = f"{self._names[argument]}: {self.spelled[argument.type]}{attributes}"
+        type = f": {self.spelled[argument.type]}" if typed else ""
+        text = f"{self._names[argument]}{type}{attributes}"
         if self.options.debuginfo:
             text += f" {self.location(argument.location, allow_alias=False)}"
         return text

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 from pyir.dialects.builtin import Const, UnrealizedConversionCastOp
 from pyir.ir import (
@@ -83,8 +84,9 @@ class ConstantPool:
 
     def unique_constant(self, op: Operation) -> Operation | None:
         assert op.block
+        constant: Any = op
         home = self._home(op.block)
-        kept = self._kept.setdefault((home, op.fingerprint()), op)
+        kept = self._kept.setdefault((home, (op.name, constant.attribute, constant.type)), op)
         if kept is not op:
             kept.set_location(UnknownLoc())
             return kept

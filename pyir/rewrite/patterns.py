@@ -7,7 +7,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any, TypeAlias, TypeVar, get_args
 
-from pyir.ir import Block, Builder, Operation, Value, registry
+from pyir.ir import Block, Builder, Operation, Type, Value, registry
 from pyir.ir.constraints import class_of, is_union
 
 Replacement: TypeAlias = Value | Operation | Sequence[Value] | None
@@ -52,6 +52,10 @@ def first_annotation(function: Callable[..., object], default: type) -> Any:
     return eval(hint, function.__globals__) if isinstance(hint, str) else hint
 
 
+def _is_open(argument: object) -> bool:
+    return argument is Any or argument is Type or isinstance(argument, TypeVar)
+
+
 class Pattern:
     """A rewrite function. The annotation of its first parameter says which ops it is tried on."""
 
@@ -66,7 +70,10 @@ class Pattern:
     @cached_property
     def roots(self) -> tuple[type, ...]:
         hint = first_annotation(self.function, Operation)
-        return tuple(map(class_of, get_args(hint) if is_union(hint) else (hint,)))
+        hints = get_args(hint) if is_union(hint) else (hint,)
+        if narrowed := [each for each in hints if not all(map(_is_open, get_args(each)))]:
+            raise TypeError(f"{self}: test for {narrowed[0]} with isa(); only its class is matched")
+        return tuple(map(class_of, hints))
 
     @property
     def source(self) -> str:

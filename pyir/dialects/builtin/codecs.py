@@ -118,10 +118,13 @@ class NumberCodec(Codec):
 
     def __call__(self, value: Any) -> bool:
         """As a constraint: whether storing `value` loses nothing."""
-        return self.kind is FloatAttr or self.to_attribute(value).value == value
+        return self.kind is FloatAttr or self.kind(value, self.type).value == value
 
     def to_attribute(self, value: Any) -> Any:
-        return self.kind(value, self.type)
+        attribute = self.kind(value, self.type)
+        if self.kind is IntegerAttr and attribute.value != value:
+            raise VerifyError(f"{value} does not fit in '{self.type}'")
+        return attribute
 
     def from_attribute(self, attribute: Any) -> Any:
         if not isinstance(attribute, self.kind) or attribute.type is not self.type:

@@ -140,6 +140,7 @@ class ConstantOp(
     value: ElementsAttr
 
     assembly_format = "attr-dict $value"
+    booleans_as_bytes = True
 
     def infer_type(self) -> Type:
         return self.value.type

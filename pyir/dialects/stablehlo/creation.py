@@ -97,6 +97,7 @@ class ConstantOp(
     value: ElementsAttr
 
     assembly_format = "`` custom<Literal>(attr-dict, $value, type($result))"
+    booleans_as_bytes = True
 
     def infer_type(self) -> Type:
         return self.value.type
