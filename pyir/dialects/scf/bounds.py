@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from pyir.dialects import arith
 from pyir.dialects._indexing import Mixed, constant_of
-from pyir.dialects.arith import as_value as as_value
 from pyir.dialects.builtin import IntegerType, index
 from pyir.ir import Value
 

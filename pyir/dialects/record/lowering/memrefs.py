@@ -10,6 +10,7 @@ from pyir.conversion import CannotConvert, ConversionRewriter, retype
 from pyir.dialects import arith, memref
 from pyir.dialects._indexing import Mixed, sizes_of, split_mixed
 from pyir.dialects._shaped import without
+from pyir.dialects.arith import as_value
 from pyir.dialects.builtin import (
     BaseMemRefType,
     MemRefType,
@@ -18,7 +19,6 @@ from pyir.dialects.builtin import (
     index,
 )
 from pyir.dialects.record import FieldOp, placement_of, position_of
-from pyir.dialects.scf.bounds import as_value
 from pyir.ir import Operation, Value, isa, types_of
 from pyir.rewrite import Patterns
 
