@@ -170,6 +170,26 @@ def test_floats_are_exact_unless_flags_or_a_tolerance_allow(before, after, setti
     assert (topic(before, after, **settings) is None) == passes
 
 
+RECORDS = """!union = !record.union<bits: i32, real: f32>
+!item = !record.struct<tag: i8, xs: tensor<2xf32>, word: !union, value: f64>"""
+
+
+@pytest.mark.parametrize(
+    ("key", "type"), [("value", "f64"), ("xs", "tensor<2xf32>"), ("word", "!union")]
+)
+def test_every_field_of_a_record_is_compared(key, type):
+    def storing(field):
+        body = f"""%s = memref.load %m[] : memref<!item>; %old = record.get %s["{key}"] : !item
+            %poison = ub.poison : {type}; %t = record.set {field} into %s["{key}"] : !item
+            memref.store %t, %m[] : memref<!item>; return"""
+        return function(f"(%m: memref<!item>, %new: {type})", body, RECORDS)
+
+    assert topic(storing("%new"), storing("%new")) is None
+    assert topic(storing("%poison"), storing("%old")) is None
+    for wrong in "%new", "%poison":
+        assert topic(storing("%old"), storing(wrong)) == "what argument 1 holds afterwards differs"
+
+
 def test_reassociation_may_cancel_a_nan():
     signature = "(%x: f32, %y: f32) -> f32"
     body = "%s = arith.addf %x, %y fastmath<reassoc,nsz> : f32;"

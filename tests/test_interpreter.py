@@ -102,9 +102,6 @@ RESULTS = [
         }"""),
     ("2", "i8", """%r = affine.if affine_set<(n) : (n - 4 >= 0)>(%c3) -> i8 {
         affine.yield %i1 : i8 } else { affine.yield %i2 : i8 }"""),
-    ("poison", "index", """
-        %a, %b, %r = affine.delinearize_index %c3 into (4611686018427387904, 4)
-            : index, index, index"""),
     ("35", "index", """%d:2 = affine.delinearize_index %c23 into (6) : index, index
         %r = affine.linearize_index [%d#0, %d#1] by (10) : index"""),
     ("[5, 6]", "vector<2xi8>",
@@ -179,6 +176,8 @@ UNDEFINED = [
         affine.apply affine_map<(a)[b] -> (a floordiv b)>(%p)[%c0]"""),
     ("affine.apply", "overflows", """%n = arith.constant 0x4000000000000000 : index
         affine.apply affine_map<(a) -> ((a * 2) floordiv 3)>(%n)"""),
+    ("affine.delinearize_index", "overflows", """
+        affine.delinearize_index %c1 into (4611686018427387904, 4) : index, index, index"""),
     ("affine.linearize_index", "overflows", """%n = arith.constant 0x4000000000000000 : index
         affine.linearize_index [%n, %c0] by (2) : index"""),
     ("memref.load", r"\[2\] is out of bounds", ALLOC + "memref.load %m[%c2] : memref<2xi8>"),

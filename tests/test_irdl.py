@@ -190,6 +190,12 @@ def test_nothing_outlives_a_command(tmp_path, monkeypatch, capsys):
         assert status == 1 and "unregistered dialect" in errors
 
 
+def test_a_file_without_a_dialect_makes_no_module(tmp_path, monkeypatch, capsys):
+    (source := tmp_path / "in.mlir").write_text("func.func private @f()")
+    status, printed, errors = run(irdl_tool, monkeypatch, capsys, source)
+    assert (status, printed) == (1, "") and "has no 'irdl.dialect'" in errors
+
+
 def test_a_bundled_dialect_comes_back_after_it_was_shadowed():
     with loaded("irdl.dialect @math { irdl.operation @sin }"):
         assert accepts(program("math.sin"))

@@ -21,7 +21,8 @@ from pyir.dialects.builtin import (
     i1,
 )
 from pyir.dialects.memref import GlobalOp
-from pyir.interpreter import Datum, MemRef, Tensor, element_for, moved
+from pyir.dialects.record import StructType, UnionType
+from pyir.interpreter import Datum, MemRef, Tensor, element_for, moved, to_datum
 from pyir.interpreter.elements import Complex, Integer, Real
 from pyir.interpreter.memory import check_size
 from pyir.ir import Operation, Type, isa
@@ -66,6 +67,7 @@ class Hints:
     """What two versions of a function suggest about the inputs to try."""
 
     def __init__(self, before: Sequence[Operation], after: Sequence[Operation]) -> None:
+        self.function = before[0]
         old, new = constants_in(before), constants_in(after)
         shared = set(old).intersection(new)
         constants = sorted(dict.fromkeys((*old, *new)), key=shared.__contains__)
@@ -104,8 +106,11 @@ class Source:
             contents = self.tensor(type.element_type, self._shape(type))
             is_memory = isa(type, BaseMemRefType)
             return Memory(self._laid_out(type, contents.shape), contents) if is_memory else contents
-        if isinstance(type, TupleType):
+        if isinstance(type, TupleType | StructType):
             return tuple(map(self.datum, type.types))
+        if isinstance(type, UnionType) and type.names:
+            name, field = self.random.choice(list(zip(type.names, type.types)))
+            return to_datum({name: self.datum(field)}, type, self.hints.function)
         self.count += 1
         if type in self._earlier and self.chance(0.12):
             return self._earlier[type]

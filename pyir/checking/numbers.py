@@ -8,7 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
-from pyir.dialects.builtin import AffineMap, DenseElementsAttr, FloatAttr, IntegerAttr, IntegerSet
+from pyir.dialects.builtin import (
+    AffineMap,
+    Const,
+    DenseElementsAttr,
+    FloatAttr,
+    IntegerAttr,
+    IntegerSet,
+)
 from pyir.interpreter import Datum
 from pyir.interpreter.elements import Integer, Real
 from pyir.ir import Operation, Value, isa
@@ -25,8 +32,9 @@ def constants_in(ops: Iterable[Operation]) -> list[float]:
 
 def constants_beside(value: Value) -> list[float]:
     """Those that `value` is directly compared or combined with."""
-    producers = (operand.producer for user in value.users for operand in user.operands)
-    return constants_in(op for op in producers if op and not op.operands)
+    peers = (each for user in value.users for each in user.operands if each.type is value.type)
+    producers = (peer.producer for peer in peers if isinstance(peer, Const))
+    return constants_in(filter(None, producers))
 
 
 def _numbers(value: Any) -> Iterator[float]:

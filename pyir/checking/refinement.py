@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyir.dialects.builtin import FunctionLike, ShapedType, TupleType
+from pyir.dialects.record import StructType
 from pyir.interpreter import (
     POISON,
     CannotRun,
@@ -23,6 +24,7 @@ from pyir.interpreter import (
     mask_of,
 )
 from pyir.interpreter.elements import Complex, Real
+from pyir.interpreter.record import UnionBytes
 from pyir.ir import Operation, Terminator, Type, isa
 
 from .behaviour import Behaviour, Call, Seen, Subject, View
@@ -143,7 +145,7 @@ def _difference(old: Seen, new: Seen, leeway: Leeway) -> Index | None:
         return _first_unlike(ours, theirs, type.element_type, leeway) if is_alike else ()
     if new.type is not type:
         return ()
-    if isinstance(type, TupleType):
+    if isinstance(type, TupleType | StructType):
         pairs = zip(map(Seen, ours, type.types), map(Seen, theirs, type.types))
         return None if all(_difference(*pair, leeway) is None for pair in pairs) else ()
     return None if _is_like(ours, theirs, element_for(type), leeway) else ()
@@ -174,6 +176,8 @@ def _is_like(old: Any, new: Any, element: object, leeway: Leeway) -> bool:
         return all(_is_like(*pair, element.part, leeway) for pair in parts)
     if isinstance(old, FunctionLike):
         return isinstance(new, FunctionLike) and old.sym_name == new.sym_name
+    if isinstance(old, UnionBytes):
+        return new.refines(old)
     if not isinstance(element, Real):
         return old == new
     if math.isnan(old) or math.isnan(new):

@@ -27,7 +27,7 @@ from pyir.numeric import Float
 from .elements import Element, Integer, Number, element_for, poison_of
 from .errors import CannotRun, expect
 from .memory import MemRef
-from .poison import POISON, Datum, PartlyPoison, Tensor, data_of, has_poison, moved, poisoned
+from .poison import POISON, Array, Datum, PartlyPoison, Tensor, data_of, has_poison, moved, poisoned
 
 
 def from_attribute(attribute: Attribute) -> Datum:
@@ -66,6 +66,26 @@ def check_shape(shape: Sequence[int], type: Type) -> None:
         expect(False, f"the shape {list(shape)} does not fit '{type}'")
 
 
+def _is_shaped(type: Type) -> bool:
+    return isinstance(type, ValueSemantics | BaseMemRefType)
+
+
+def _as_array(value: Any, element: Element) -> Array:
+    if hasattr(value, "dtype") or isinstance(element, Number):
+        return np.asarray(value, None if hasattr(value, "dtype") else object)
+    # Only lists are dimensions here, since a tuple may be one element.
+    items, shape = [value], list[int]()
+    while items and all(item.__class__ is list and len(item) == len(items[0]) for item in items):
+        shape.append(len(items[0]))
+        items = [each for item in items for each in item]
+    return np.fromiter(items, object, len(items)).reshape(shape)
+
+
+def _scalar(value: Any, element: Element) -> Datum:
+    is_special = value is POISON or _is_shaped(element.type)
+    return to_datum(value, element.type) if is_special else element.convert(value)
+
+
 def to_tensor(value: Any, element: Element) -> Tensor:
     """Any array or nested list in the dtype of `element`. Integers wrap, and floats round."""
     if hasattr(value, "mask"):
@@ -73,10 +93,10 @@ def to_tensor(value: Any, element: Element) -> Tensor:
         if data.dtype.hasobject:
             data = np.where(mask, np.asarray(POISON), data)
         return poisoned(to_tensor(data, element), mask)
-    array = np.asarray(value, None if hasattr(value, "dtype") else object)
+    array = _as_array(value, element)
     if array.dtype.hasobject or not element.is_native:
         items = array.ravel().tolist()
-        return element.array((to_datum(item, element.type) for item in items), array.shape)
+        return element.array((_scalar(item, element) for item in items), array.shape)
     return array.astype(element.dtype, copy=False)
 
 
@@ -85,14 +105,16 @@ def to_datum(value: Any, type: Type, at: Operation | None = None) -> Datum:
     container: Any = type
     if value is POISON:
         return poison_of(type)
+    element = element_for(container.element_type if _is_shaped(type) else type)
+    element = element.within(at) if at else element
     if isinstance(type, ValueSemantics):
-        return to_tensor(value, element_for(container.element_type))
+        return to_tensor(value, element)
     if isinstance(type, BaseMemRefType) and not isinstance(value, MemRef):
-        tensor = to_tensor(value, element_for(container.element_type))
+        tensor = to_tensor(value, element)
         memref = MemRef.allocate(container, tensor.shape, at=at)
         memref.write(tensor)
         return memref
-    return element_for(container).convert(value)
+    return value if isinstance(value, MemRef) else element.convert(value)
 
 
 def from_python(value: Any, type: Type, at: Operation | None = None) -> Datum:
@@ -100,14 +122,15 @@ def from_python(value: Any, type: Type, at: Operation | None = None) -> Datum:
     container: Any = type
     if value is POISON or isinstance(value, MemRef):
         return to_datum(value, type)
-    is_shaped = isinstance(type, ValueSemantics | BaseMemRefType)
+    is_shaped = _is_shaped(type)
     element = element_for(container.element_type if is_shaped else type)
     given = data_of(value) if has_poison(value) else value
-    if isinstance(element, Number):
-        array = np.asarray(given, None if hasattr(given, "dtype") else object)
+    if is_shaped or isinstance(element, Number):
+        array = _as_array(given, element)
         if not (fits_shape(array.shape, type) if is_shaped else array.ndim == 0):
             raise ValueError(f"its shape is {list(array.shape)}")
-        _check_numbers(array, element)
+        if isinstance(element, Number):
+            _check_numbers(array, element)
     return to_datum(value, type, at)
 
 

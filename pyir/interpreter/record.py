@@ -101,6 +101,13 @@ class Record(Element):
             offsets, self.size, _ = placement_of(type, layout)
             self.fields = [(laid_out(each, layout), at) for each, at in zip(type.types, offsets)]
 
+    def _converted(self, position: int, value: Any) -> Datum:
+        """A union within must be as large as this layout says."""
+        field, _ = self.fields[position]
+        if isinstance(field, Record) and value is not POISON:
+            return field.convert(value)
+        return to_datum(value, self.type.types[position])
+
     def within(self, op: Operation) -> Any:
         layout = DataLayout(op)
         return laid_out(self.type, _layouts.setdefault(frozenset(layout.entries.items()), layout))
@@ -110,12 +117,14 @@ class Record(Element):
 class Struct(Record):
     def convert(self, value: Any) -> Datum:
         """A struct may be given as a sequence, or as a mapping from the names of its fields."""
-        if isinstance(self.type, TupleType):
+        if not has_fixed_size(self.type):
             return value
         given: Any = value
         if isinstance(value, Mapping):
-            given = [value[name] for name in self.type.names]
-        return tuple([to_datum(*pair) for pair in zip(given, self.type.types, strict=True)])
+            given = [value[name] for name in self.type.names if name in value]
+        if len(given) != len(self.fields):
+            raise ValueError(f"'{self.type}' needs all its {len(self.fields)} fields")
+        return tuple([self._converted(*pair) for pair in enumerate(given)])
 
     def load(self, buffer: Buffer, position: int) -> Datum:
         return tuple([field.load(buffer, position + offset) for field, offset in self.fields])
@@ -141,6 +150,12 @@ class UnionBytes(Buffer):
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, UnionBytes) and str(self) == str(other)
+
+    def refines(self, old: UnionBytes) -> bool:
+        pairs = zip(old.poison, old.data, self.poison, self.data)
+        return all(
+            was_poison or (a == b and not is_poison) for was_poison, a, is_poison, b in pairs
+        )
 
     def __hash__(self) -> int:
         return hash(str(self))
@@ -168,7 +183,7 @@ class Union(Record):
             return value
         ((name, field),) = dict(value).items()
         position = self.type.names.index(name)
-        return self.set(position, to_datum(field, self.type.types[position]), self.zeros())
+        return self.set(position, self._converted(position, field), self.zeros())
 
     def zeros(self) -> UnionBytes:
         datum = UnionBytes(self.size)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyir.dialects.irdl import export_dialect, to_python
+from pyir.dialects.irdl import DialectOp, export_dialect, to_python
 from pyir.ir import DiagnosticError
 from pyir.parser import parse_source
 
@@ -40,7 +40,10 @@ Writes the dialects in an IRDL file, or stdin, as a typed Python module; or the 
             return export_dialect(self.export, self.rename)
         if self.rename is not None:
             raise DiagnosticError("--rename needs --export")
-        return to_python(parse_source(self.read_input(), verify=False))
+        irdl = parse_source(self.read_input(), verify=False)
+        if not any(irdl.walk(DialectOp)):
+            raise DiagnosticError("the input has no 'irdl.dialect'")
+        return to_python(irdl)
 
 
 def main() -> int:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 
 from pyir.dialects.builtin import BaseMemRefType, FunctionLike, ShapedType, element_type_of
+from pyir.dialects.record import Aggregate, position_of
 from pyir.interpreter import (
     POISON,
     Datum,
@@ -30,7 +31,12 @@ from pyir.ir import DiagnosticError, Severity, Type, isa
 from .output import Output
 
 _WORDS = {"true": True, "false": False, "poison": POISON}
-_CLOSERS = {"[": "]", "(": ")"}
+_CLOSERS = {"[": "]", "(": ")", "{": "}"}
+_GROUPS: dict[str, Callable[[list[Any]], object]] = {
+    "]": list,
+    ")": tuple,
+    "}": lambda items: dict(zip(items[::2], items[1::2], strict=True)),
+}
 _ELEMENTS_PRINTED = 10_000
 
 
@@ -48,29 +54,48 @@ def _scalar(word: str, type: Type) -> Any:
         raise ValueError(f"'{word}' is not a number") from None
 
 
-def _literal(text: str, type: Type) -> Any:
-    """Nested lists of scalars, with a pair in parentheses for a complex number."""
-    dense = re.fullmatch(r"\s*dense<(.*?)>\s*(:.*)?", text, re.DOTALL)
-    body = dense[1] if dense else text.partition(":")[0]
+def _nested_words(text: str) -> Any:
+    """Brackets give a list, parentheses a tuple, and braces a dict."""
     stack: list[tuple[str, list[Any]]] = [("", [])]
-    for token in re.findall(r"[\[\]()]|[^\s,\[\]()]+", body):
+    for token in re.findall(r"[\[\](){}]|[^\s,=\[\](){}]+", text):
         if token in _CLOSERS:
             stack.append((_CLOSERS[token], []))
             continue
-        if token == stack[-1][0]:
-            items = stack.pop()[1]
-            item = items if token == "]" else complex(*items)
-        else:
-            item = _scalar(token, element_type_of(type))
+        item = _GROUPS[token](stack.pop()[1]) if token == stack[-1][0] else token
         stack[-1][1].append(item)
     if len(stack) > 1 or len(stack[0][1]) != 1:
         raise ValueError("expected one number, or one list in brackets")
-    (value,) = stack[0][1]
-    if isa(type, ShapedType) and type.has_static_shape and "[" not in body:
-        element = element_for(type.element_type)
+    return stack[0][1][0]
+
+
+def _value(words: Any, type: Any) -> Any:
+    element = element_for(element_type_of(type))
+    if words.__class__ is list:
+        return [_value(each, element.type) for each in words]
+    if isa(type, ShapedType) and type.has_static_shape:
         check_size(type.shape, element, MAX_BYTES)
-        return element.splat(from_python(value, element.type), type.shape)
+        return element.splat(from_python(_value(words, element.type), element.type), type.shape)
+    if isinstance(words, str):
+        return _scalar(words, element.type)
+    if not isinstance(element.type, Aggregate):
+        return complex(*(_scalar(word, element.type) for word in words))
+    types = element.type.types
+    if words.__class__ is dict:
+        return {key: _field(words[key], types[position_of(element.type, key)]) for key in words}
+    if len(words) != len(types):
+        raise ValueError(f"'{element.type}' has {len(types)} fields")
+    return tuple(map(_field, words, types))
+
+
+def _field(words: Any, type: Type) -> Any:
+    value = _value(words, type)
+    from_python(value, type)  # Refuses what does not fit.
     return value
+
+
+def _literal(text: str, type: Type) -> Any:
+    dense = re.fullmatch(r"\s*dense<(.*?)>\s*(:.*)?", text, re.DOTALL)
+    return _value(_nested_words(dense[1] if dense else text.partition(":")[0]), type)
 
 
 def _array(path: str, type: Type) -> Any:
@@ -99,7 +124,7 @@ def read_arguments(function: FunctionLike, texts: Sequence[str], outputs: int) -
     for position, (text, type) in enumerate(zip(texts, function.function_type.inputs)):
         try:
             value = _array(text, type) if text.endswith(".npy") else _literal(text, type)
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, RecursionError) as error:
             raise DiagnosticError(f"cannot read the argument '{text}': {error}") from None
         try:
             arguments.append(convert_argument(function, position, value))
