@@ -190,6 +190,48 @@ def test_every_field_of_a_record_is_compared(key, type):
         assert topic(storing("%old"), storing(wrong)) == "what argument 1 holds afterwards differs"
 
 
+@pytest.mark.parametrize(
+    ("type", "fetch"),
+    [
+        ("memref<memref<i8>>", "memref.load %x[]"),
+        ("tensor<!record.struct<p: memref<i8>>>", "tensor.extract %x[]"),
+    ],
+)
+def test_memrefs_within_arguments_are_memory_too(type, fetch):
+    body = f"%p = {fetch} : {type};"
+    if "struct" in type:
+        body = body.replace("%p", "%s") + '%p = record.get %s["p"] : !record.struct<p: memref<i8>>;'
+    body += "%old = memref.load %p[] : memref<i8>;"
+    reads, swaps = (
+        function(f"(%x: {type}, %new: i8) -> i8", f"{body} {store} return %old : i8")
+        for store in ("", "memref.store %new, %p[] : memref<i8>;")
+    )
+    assert topic(swaps, swaps) is None
+    assert "what memref 1, in argument 1, holds afterwards" in repr(compared(swaps, reads))
+
+
+def test_a_callee_may_read_and_write_public_globals():
+    def ordered(*steps):
+        body = f"%g = memref.get_global @g : memref<i32>; {';'.join(steps)}; return %r : i32"
+        prelude = "memref.global @g : memref<i32> = dense<1>\nfunc.func private @outside()"
+        return function("(%x: i32) -> i32", body, prelude)
+
+    load, store = "%r = memref.load %g[] : memref<i32>", "memref.store %x, %g[] : memref<i32>"
+    call = "call @outside() : () -> ()"
+    assert topic(ordered(call, load), ordered(call, load)) is None
+    assert topic(ordered(call, load), ordered(load, call)) == "the result differs"
+    moved = topic(ordered(load, store, call), ordered(load, call, store))
+    assert moved == "what @g holds at call 1 differs"
+
+
+@pytest.mark.parametrize(("old", "new"), [("{k = 1}", "{k = 2}"), ("<{k = 1}>", "<{k = 2}>")])
+def test_an_unregistered_op_keeps_its_attributes(old, new):
+    before, after = (function("()", f'"a.b"() {each} : () -> (); return') for each in (old, new))
+    assert topic(before, after) == "call 1 differs"
+    marked = function("()", '"a.b"() {marked} : () -> (); return')
+    assert topic(function("()", '"a.b"() : () -> (); return'), marked) is None
+
+
 def test_reassociation_may_cancel_a_nan():
     signature = "(%x: f32, %y: f32) -> f32"
     body = "%s = arith.addf %x, %y fastmath<reassoc,nsz> : f32;"

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pyir.dialects.builtin import FunctionLike, element_type_of
-from pyir.interpreter import element_for, spell
+from pyir.dialects.builtin import BaseMemRefType, FunctionLike, element_type_of
+from pyir.interpreter import Datum, element_for, spell
 from pyir.ir import Diagnostic, Severity
 
 from .behaviour import Behaviour, Call, Seen, View
 from .inputs import Memory
+from .nesting import map_elements, map_memrefs
 from .refinement import Mismatch
 from .trials import Trial
 
@@ -73,18 +74,23 @@ class Counterexample(NamedTuple):
         tensor = datum.contents if isinstance(datum, View) else datum
         if where and tensor is not None:
             type = element_type_of(part.type)
-            return (
-                f"{text}, with {spell(element_for(type).item(tensor, where), type)} at {[*where]}"
-            )
+            item = Seen(element_for(type).item(tensor, where), type)
+            return f"{text}, with {_spelled(item)} at {[*where]}"
         if isinstance(datum, View) and datum.home:
             return f"{text}, at byte {datum.home[1]} of {datum.home[0]}"
         return text
 
 
 def _spelled(seen: Seen) -> str:
-    datum = seen.datum.contents if isinstance(seen.datum, View) else seen.datum
-    is_unreadable = datum is None and isinstance(seen.datum, View)
-    return "freed or out of bounds" if is_unreadable else spell(datum, seen.type, _MOST_ELEMENTS)
+    return spell(map_memrefs(_contents, *seen), seen.type, _MOST_ELEMENTS)
+
+
+def _contents(memref: Datum, type: BaseMemRefType) -> Datum:
+    if not isinstance(memref, View):
+        return memref
+    if memref.contents is None:
+        return "freed or out of bounds"
+    return map_elements(_contents, memref.contents, type)
 
 
 def _spelled_call(call: Call) -> str:

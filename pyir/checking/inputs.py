@@ -22,11 +22,12 @@ from pyir.dialects.builtin import (
 )
 from pyir.dialects.memref import GlobalOp
 from pyir.dialects.record import StructType, UnionType
-from pyir.interpreter import Datum, MemRef, Tensor, element_for, moved, to_datum
+from pyir.interpreter import POISON, Datum, MemRef, Tensor, element_for, moved, to_datum
 from pyir.interpreter.elements import Complex, Integer, Real
 from pyir.interpreter.memory import check_size
 from pyir.ir import Operation, Type, isa
 
+from .nesting import holds_memref
 from .numbers import constants_in, landmarks
 
 MAX_BYTES = 2**26
@@ -108,14 +109,21 @@ class Source:
             return Memory(self._laid_out(type, contents.shape), contents) if is_memory else contents
         if isinstance(type, TupleType | StructType):
             return tuple(map(self.datum, type.types))
-        if isinstance(type, UnionType) and type.names:
-            name, field = self.random.choice(list(zip(type.names, type.types)))
-            return to_datum({name: self.datum(field)}, type, self.hints.function)
+        if isinstance(type, UnionType):
+            return self._union(type)
         self.count += 1
         if type in self._earlier and self.chance(0.12):
             return self._earlier[type]
         drawn = self._earlier[type] = self._scalar(element_for(type))
         return drawn
+
+    def _union(self, type: UnionType) -> Datum:
+        """It holds no memref, which could not be told from bytes and copied for each run."""
+        fields = [pair for pair in zip(type.names, type.types) if not holds_memref(pair[1])]
+        if not fields:
+            return POISON
+        name, field = self.random.choice(fields)
+        return to_datum({name: self.datum(field)}, type, self.hints.function)
 
     def datum(self, type: Type) -> Datum:
         value = self.value(type)

@@ -25,7 +25,7 @@ from pyir.interpreter import (
 )
 from pyir.interpreter.elements import Complex, Real
 from pyir.interpreter.record import UnionBytes
-from pyir.ir import Operation, Terminator, Type, isa
+from pyir.ir import Operation, Terminator, Type, UnregisteredOp, isa
 
 from .behaviour import Behaviour, Call, Seen, Subject, View
 from .leeway import Leeway, contributors, leeway_of
@@ -94,6 +94,8 @@ class Judge:
             for position, pair in _unequal(ours.operands, theirs.operands):
                 topic = f"operand {position + 1} of call {number}, to {ours.name}, differs"
                 yield Mismatch(topic, *pair), ours.op, position
+            for label, pair in _unequal_memory(ours.globals, theirs.globals):
+                yield Mismatch(f"what {label} holds at call {number} differs", *pair), None, None
         if is_cut_short:
             return
         if isinstance(new.error, UndefinedBehaviour):
@@ -103,10 +105,8 @@ class Judge:
         for position, pair in _unequal(old.results, new.results):
             which = f"result {position + 1}" if len(old.results) > 1 else "the result"
             yield Mismatch(f"{which} differs", *pair), None, position
-        shared = [label for label in old.memory if label in new.memory]
-        contents = ([each.memory[label] for label in shared] for each in (old, new))
-        for position, pair in _unequal(*contents):
-            yield Mismatch(f"what {shared[position]} holds afterwards differs", *pair), None, None
+        for label, pair in _unequal_memory(old.memory, new.memory):
+            yield Mismatch(f"what {label} holds afterwards differs", *pair), None, None
 
 
 def _may_be_rounding(mismatch: Mismatch, leeway: Leeway, trial: Trial) -> bool:
@@ -118,13 +118,27 @@ def _may_be_rounding(mismatch: Mismatch, leeway: Leeway, trial: Trial) -> bool:
 
 
 def _is_same_callee(ours: Call, theirs: Call) -> bool:
-    return ours.name == theirs.name and len(ours.operands) == len(theirs.operands)
+    """An unregistered op may gain or lose attributes, as transform scripts mark ops with them."""
+    if ours.name != theirs.name or len(ours.operands) != len(theirs.operands):
+        return False
+    if not isinstance(ours.op, UnregisteredOp):
+        return True
+    old, new = ({**each.op.properties, **each.op.attributes} for each in (ours, theirs))
+    return all(old[key] is new[key] or str(old[key]) == str(new[key]) for key in old.keys() & new)
 
 
 def _unequal(old: Sequence[Seen], new: Sequence[Seen]) -> Iterator[tuple[int, tuple[Seen, Seen]]]:
     for position, pair in enumerate(zip(old, new)):
         if _difference(*pair, _EXACT) is not None:
             yield position, pair
+
+
+def _unequal_memory(
+    old: dict[str, Seen], new: dict[str, Seen]
+) -> Iterator[tuple[str, tuple[Seen, Seen]]]:
+    for label, ours in old.items():
+        if label in new and _difference(ours, new[label], _EXACT) is not None:
+            yield label, (ours, new[label])
 
 
 def _difference(old: Seen, new: Seen, leeway: Leeway) -> Index | None:
