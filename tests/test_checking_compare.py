@@ -224,12 +224,12 @@ def test_a_callee_may_read_and_write_public_globals():
     assert moved == "what @g holds at call 1 differs"
 
 
-@pytest.mark.parametrize(("old", "new"), [("{k = 1}", "{k = 2}"), ("<{k = 1}>", "<{k = 2}>")])
-def test_an_unregistered_op_keeps_its_attributes(old, new):
-    before, after = (function("()", f'"a.b"() {each} : () -> (); return') for each in (old, new))
-    assert topic(before, after) == "call 1 differs"
-    marked = function("()", '"a.b"() {marked} : () -> (); return')
-    assert topic(function("()", '"a.b"() : () -> (); return'), marked) is None
+def test_an_unregistered_op_keeps_its_properties_but_may_be_marked():
+    def using(properties, mark):
+        return function("()", f'"a.b"() <{{k = {properties}}}> {{m = {mark}}} : () -> (); return')
+
+    assert topic(using(1, 1), using(2, 1)) == "call 1 differs"
+    assert topic(using(1, 1), using(1, 2)) is None
 
 
 def test_reassociation_may_cancel_a_nan():

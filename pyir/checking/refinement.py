@@ -118,13 +118,13 @@ def _may_be_rounding(mismatch: Mismatch, leeway: Leeway, trial: Trial) -> bool:
 
 
 def _is_same_callee(ours: Call, theirs: Call) -> bool:
-    """An unregistered op may gain or lose attributes, as transform scripts mark ops with them."""
+    """Attributes do not count, since passes mark ops with them."""
     if ours.name != theirs.name or len(ours.operands) != len(theirs.operands):
         return False
-    if not isinstance(ours.op, UnregisteredOp):
+    old, new = ([*call.op.properties.values()] for call in (ours, theirs))
+    if not isinstance(ours.op, UnregisteredOp) or old == new:
         return True
-    old, new = ({**each.op.properties, **each.op.attributes} for each in (ours, theirs))
-    return all(old[key] is new[key] or str(old[key]) == str(new[key]) for key in old.keys() & new)
+    return [*map(str, old)] == [*map(str, new)]  # Each file has resources of its own.
 
 
 def _unequal(old: Sequence[Seen], new: Sequence[Seen]) -> Iterator[tuple[int, tuple[Seen, Seen]]]:
