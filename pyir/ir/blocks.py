@@ -4,11 +4,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from .attributes import Type
 from .listeners import listeners
 from .schema import Kind
+from .typing import TypeVar
 from .values import Argument, T, Value, drop_user
 
 if TYPE_CHECKING:

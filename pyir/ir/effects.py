@@ -1,7 +1,5 @@
 """What ops do to memory."""
 
-from __future__ import annotations
-
 from enum import Enum, auto
 from typing import NamedTuple
 

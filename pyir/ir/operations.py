@@ -14,7 +14,7 @@ from collections.abc import (
 from functools import cache
 from itertools import filterfalse
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform, overload
 
 from . import registry
 from .attributes import Attribute, Type
@@ -26,6 +26,7 @@ from .listeners import listeners
 from .methods import DERIVED_MEMBERS, make_concrete
 from .origins import Located
 from .schema import Arity, Kind, Schema
+from .typing import TypeVar
 from .values import OwnT, Result, Value, drop_user, types_of
 
 if TYPE_CHECKING:

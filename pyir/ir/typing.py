@@ -10,9 +10,10 @@ if TYPE_CHECKING:
 else:
     KW_ONLY = object()
 
-    def TypeVar(name, *, default=None, **options):
-        """`typing.TypeVar`, with the `default` that only type checkers read."""
-        return typing.TypeVar(name, **options)
+    def TypeVar(name, *constraints, bound=None, default=None, **variance):
+        """`typing.TypeVar`. Only type checkers read a `default`, or a `bound` in quotes."""
+        bound = None if isinstance(bound, str) else bound
+        return typing.TypeVar(name, *constraints, bound=bound, **variance)
 
 
 __all__ = ["KW_ONLY", "TypeVar"]

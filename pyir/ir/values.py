@@ -3,6 +3,7 @@
 # pyright: reportPrivateUsage=false
 from __future__ import annotations
 
+from collections import namedtuple
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
 
@@ -71,9 +72,14 @@ def drop_user(used: Iterable[Any], user: Operation) -> None:
             raise user.error("had an operand assigned directly; change it with update()") from None
 
 
-class Use(NamedTuple):
-    operation: Operation
-    position: int
+if TYPE_CHECKING:
+
+    class Use(NamedTuple):
+        operation: Operation
+        position: int
+
+else:  # `typing` compiles quoted annotations, and the first compilation is slow.
+    Use = namedtuple("Use", ["operation", "position"])
 
 
 class Value(Generic[OwnT]):

@@ -1,7 +1,5 @@
 """Reads pipelines, and the options of passes, from text."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
