@@ -8,10 +8,11 @@ from .declarations import EMPTY, INFERRED, field, result
 from .diagnostics import Diagnostic, DiagnosticError, Severity, VerifyError, emit, require
 from .dominance import Dominance
 from .effects import Effect, EffectKind
+from .erasure import ErasedError, erase_together
 from .limits import large_work
 from .listeners import Listener, unheard
 from .locations import CallSiteLoc, FileLineColLoc, FusedLoc, Location, NameLoc, UnknownLoc
-from .operations import ErasedError, Op, Operation, erase_together
+from .operations import Op, Operation
 from .registry import allow_undeclared, checks_attributes, checks_value_attributes, find_operation
 from .signatures import check_inferred_types
 from .source import Source

@@ -299,7 +299,7 @@ class Block:
 
 def erase_blocks(blocks: Sequence[Block]) -> None:
     """Destroys blocks that may refer to each other, but that nothing else refers to."""
-    from .operations import erase_together
+    from .erasure import erase_together
 
     arguments = [argument for block in blocks for argument in block.arguments]
     erase_together([op for block in blocks for op in block.ops], also=[*blocks, *arguments])

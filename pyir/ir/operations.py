@@ -11,7 +11,6 @@ from collections.abc import (
     MutableMapping,
     Sequence,
 )
-from functools import cache
 from itertools import filterfalse
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform, overload
@@ -21,13 +20,15 @@ from .attributes import Attribute, Type
 from .blocks import Block, Region, nested_ops
 from .declarations import EMPTY, Declared, field, fields_of, result
 from .diagnostics import Severity, VerifyError, emit
+from .discardable import DiscardableAttributes
 from .effects import Effect
+from .erasure import destroy, erased_class
 from .listeners import listeners
 from .methods import DERIVED_MEMBERS, make_concrete
 from .origins import Located
 from .schema import Arity, Kind, Schema
 from .typing import TypeVar
-from .values import OwnT, Result, Value, drop_user, types_of
+from .values import OwnT, Result, Value, types_of
 
 if TYPE_CHECKING:
     from pyir.parser import Parser
@@ -180,7 +181,7 @@ class Operation(Located, metaclass=Declared):
     @property
     def attributes(self) -> MutableMapping[str, Attribute]:
         """The discardable attributes: those that the declaration does not mention."""
-        return _Attributes(self)
+        return DiscardableAttributes(self)
 
     @property
     def region(self) -> Region | None:
@@ -356,9 +357,9 @@ class Operation(Located, metaclass=Declared):
         if self.block:
             self.detach()
         if self.regions:
-            _destroy(nested_ops([self], False))
+            destroy(nested_ops([self], False))
         else:
-            self.__class__ = _erased(self.__class__)
+            self.__class__ = erased_class(self.__class__)
 
     def replace_with(self, new: Value | Operation | Sequence[Value]) -> None:
         """Has `new` stand in for this op's results, and erases it. New ops go in its place."""
@@ -463,80 +464,3 @@ class Op(Operation, Value[OwnT]):
 
 
 _RESERVED = {*dir(Op), *DERIVED_MEMBERS, "name", "self"} - {"type", "result_types"}
-
-
-class _Attributes(MutableMapping[str, Attribute]):
-    __slots__ = ("_op",)
-
-    def __init__(self, op: Operation) -> None:
-        self._op = op
-
-    def __getitem__(self, name: str) -> Attribute:
-        return (self._op._attributes or {})[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._op._attributes or ())
-
-    def __len__(self) -> int:
-        return len(self._op._attributes or ())
-
-    def __setitem__(self, name: str, value: Attribute) -> None:
-        if not isinstance(value, Attribute):  # pyright: ignore[reportUnnecessaryIsInstance]
-            raise TypeError(f"attribute '{name}' must be an Attribute, not {value!r}")
-        if name in self._op.schema.stored_names:
-            raise KeyError(f"'{name}' is a property of '{self._op.name}'; set it with update()")
-        self._store({**self, name: value})
-
-    def __delitem__(self, name: str) -> None:
-        kept = dict(self)
-        del kept[name]
-        self._store(kept)
-
-    def _store(self, entries: dict[str, Attribute]) -> None:
-        op = self._op
-        op._attributes, hearing = dict(sorted(entries.items())) or None, listeners()
-        if op.block:
-            op.block._symbols = None if "sym_name" in entries else op.block._symbols
-            for listener in hearing:
-                listener.modified(op)
-
-    def __repr__(self) -> str:
-        return repr(dict(self))
-
-
-class ErasedError(Exception):
-    """An op was touched after it had been erased."""
-
-
-def _refuse(op: Operation, *_: object) -> Any:
-    raise ErasedError(f"{op!r} cannot be used any more")
-
-
-@cache
-def _erased(cls: Any) -> Any:
-    """The class that ops of `cls` turn into when erased. It keeps only name and location."""
-    gone = {*fields_of(cls), *DERIVED_MEMBERS, "type", "users", "attributes", "prev_op", "next_op"}
-    body: dict[str, object] = dict.fromkeys(gone - {"__init__", "schema"}, property(_refuse))
-    return Declared(cls.__name__, (cls,), {**body, "__slots__": (), "is_erased": True})
-
-
-def erase_together(ops: Sequence[Operation], also: Iterable[Value | Block] = ()) -> None:
-    """Erases ops that may use each other. Nothing else may use them, or anything in `also`."""
-    doomed = nested_ops(list(ops), False)
-    inside = set(doomed)
-    for used in (*also, *(value for op in ops for value in op.results)):
-        for user in (user for user in used.users if user not in inside):
-            raise user.error("still uses a value or block that is being erased")
-    for op in reversed(ops):
-        op.detach()
-    _destroy(doomed)
-
-
-def _destroy(ops: Sequence[Operation]) -> None:
-    """Marks ops that are leaving together as erased, and has their operands forget them."""
-    for op in ops:
-        if op.block:
-            drop_user(op.operands + op.successors, op)
-    for op in ops:
-        op.block = None
-        op.__class__ = _erased(op.__class__)
