@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 import pyir
 from pyir.dialects import func, memref, tensor
-from pyir.dialects._indexing import join_mixed, split_mixed
 from pyir.dialects.builtin import (
     DYNAMIC,
     FunctionType,
@@ -18,6 +17,7 @@ from pyir.dialects.builtin import (
     f32,
     index,
 )
+from pyir.dialects.common.indexing import join_mixed, split_mixed
 from pyir.ir import Block, DiagnosticError, EffectKind, Type
 from pyir.rewrite import canonical
 

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 from weakref import WeakSet
 
 from pyir.dialects import memref as ops
-from pyir.dialects._shaped import without
 from pyir.dialects.builtin import IntegerAttr, MemRefType, UnitAttr
+from pyir.dialects.common.shaped import without
 from pyir.ir import Value, lookup_symbol
 
 from . import (

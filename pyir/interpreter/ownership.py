@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from pyir.dialects._structured import CountedLoop, ParallelCombining
+from pyir.dialects.common.structured import CountedLoop, ParallelCombining
 from pyir.ir import Operation, Value
 
 from .steps import is_container

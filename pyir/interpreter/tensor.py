@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pyir.dialects import tensor as ops
-from pyir.dialects._shaped import without
+from pyir.dialects.common.shaped import without
 
 from . import (
     POISON,

@@ -7,9 +7,9 @@ from functools import cache, partial
 from typing import Any
 
 from pyir.dialects import affine, arith, linalg, memref, scf, tensor
-from pyir.dialects._indexing import Mixed
 from pyir.dialects.affine.composition import tidy
 from pyir.dialects.builtin import AffineDim, AffineMap, MemRefType, index
+from pyir.dialects.common.indexing import Mixed
 from pyir.dialects.linalg.structured import shape_seen
 from pyir.ir import Builder, Operation, Value
 from pyir.rewrite import Patterns, Rewriter, canonical

@@ -7,7 +7,6 @@ from typing import Any
 
 from pyir.conversion import CannotConvert, ConversionTarget, apply_conversion
 from pyir.dialects import scf
-from pyir.dialects._indexing import constant_of
 from pyir.dialects.arith import (
     AddIOp,
     CmpIOp,
@@ -20,6 +19,7 @@ from pyir.dialects.arith import (
 from pyir.dialects.builtin import OpaqueAttr, i64, index
 from pyir.dialects.cf import BranchOp, CondBranchOp, SwitchOp
 from pyir.dialects.cf.ops import case_values
+from pyir.dialects.common.indexing import constant_of
 from pyir.ir import Block, Builder, Operation, Region, SingleBlock, Value
 from pyir.rewrite import Patterns, Rewriter
 

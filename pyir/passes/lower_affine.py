@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 
 from pyir.conversion import CannotConvert, ConversionTarget, apply_conversion
 from pyir.dialects import affine, arith, memref, scf
-from pyir.dialects._indexing import Mixed
 from pyir.dialects.arith import AddIOp, CmpIOp, DivSIOp, MulIOp, Overflow, SelectOp, SubIOp
 from pyir.dialects.arith import AtomicRMWKind as Kind
 from pyir.dialects.arith import CmpIPredicate as Is
@@ -32,6 +31,7 @@ from pyir.dialects.builtin import (
     i1,
     index,
 )
+from pyir.dialects.common.indexing import Mixed
 from pyir.ir import Block, Builder, Loop, Operation, Region, Value, isa
 from pyir.rewrite import Patterns, Rewriter
 

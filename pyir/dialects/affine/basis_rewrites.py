@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from math import prod
 from typing import Any
 
-from pyir.dialects._indexing import Mixed, constant_of, split_mixed, with_numbers
 from pyir.dialects.arith import as_value
 from pyir.dialects.builtin import AffineMap, AffineSymbol
+from pyir.dialects.common.indexing import Mixed, constant_of, split_mixed, with_numbers
 from pyir.ir import Builder, Result, Value
 from pyir.rewrite import Rewriter, canonical, folds
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from pyir.dialects._indexing import Mixed, constant_of
 from pyir.dialects.builtin import (
     AffineBinaryExpr,
     AffineConstant,
@@ -18,6 +17,7 @@ from pyir.dialects.builtin import (
     index,
     wrap_integer,
 )
+from pyir.dialects.common.indexing import Mixed, constant_of
 from pyir.ir import Value
 
 from .validity import is_symbol

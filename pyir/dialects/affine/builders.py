@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
-from pyir.dialects._indexing import Mixed
 from pyir.dialects.builtin import (
     AffineConstant,
     AffineDim,
@@ -15,6 +14,7 @@ from pyir.dialects.builtin import (
     AffineSymbol,
     as_affine,
 )
+from pyir.dialects.common.indexing import Mixed
 from pyir.ir import Builder, Value
 
 from .bounds import SOLE_SYMBOL, Bound

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from pyir.dialects._indexing import constant_of
 from pyir.dialects.builtin import (
     AffineAdd,
     AffineConstant,
@@ -15,6 +14,7 @@ from pyir.dialects.builtin import (
     AffineMap,
     AffineSymbol,
 )
+from pyir.dialects.common.indexing import constant_of
 from pyir.ir import Result, Value
 
 from .bounds import Bound, inputs_of

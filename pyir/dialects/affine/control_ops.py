@@ -5,8 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
-from pyir.dialects._indexing import Indices, Mixed
-from pyir.dialects._structured import (
+from pyir.dialects.builtin import (
+    AffineMap,
+    Index,
+    IntegerAttr,
+    IntegerSet,
+    index,
+)
+from pyir.dialects.common.indexing import Indices, Mixed
+from pyir.dialects.common.structured import (
     Branch,
     Conditional,
     CountedLoop,
@@ -15,13 +22,6 @@ from pyir.dialects._structured import (
     parse_carried,
     passing_on,
     spell_carried,
-)
-from pyir.dialects.builtin import (
-    AffineMap,
-    Index,
-    IntegerAttr,
-    IntegerSet,
-    index,
 )
 from pyir.ir import (
     EMPTY,

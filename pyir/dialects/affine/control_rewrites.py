@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
-from pyir.dialects._structured import only_yields
 from pyir.dialects.builtin import AffineConstant, AffineMap, IntegerSet
+from pyir.dialects.common.structured import only_yields
 from pyir.ir import Value
 from pyir.rewrite import Rewriter, canonical, folds
 

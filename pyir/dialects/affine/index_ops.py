@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, ClassVar, Self
 
-from pyir.dialects._indexing import (
+from pyir.dialects.builtin import AffineMap, IndexType, IntegerAttr, UnitAttr, UnitCodec, i1, index
+from pyir.dialects.common.indexing import (
     Indices,
     Mixed,
     MixedList,
@@ -14,7 +15,6 @@ from pyir.dialects._indexing import (
     join_mixed,
     split_mixed,
 )
-from pyir.dialects.builtin import AffineMap, IndexType, IntegerAttr, UnitAttr, UnitCodec, i1, index
 from pyir.ir import Attribute, Op, Pure, Result, Type, Value, isa, require, result
 
 from . import syntax

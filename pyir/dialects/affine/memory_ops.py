@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, NamedTuple, Self
 
-from pyir.dialects._choice import Choice
-from pyir.dialects._indexing import Indices
 from pyir.dialects.builtin import I32, AffineMap, ElemT, MemRefType, VectorType, index
+from pyir.dialects.common.choice import Choice
+from pyir.dialects.common.indexing import Indices
 from pyir.ir import (
     Effect,
     EffectKind,

@@ -6,15 +6,6 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
 
-from pyir.dialects._indexing import Indices, Mixed
-from pyir.dialects._structured import (
-    Yielded,
-    check_one_block,
-    check_types_agree,
-    fill,
-    parse_counters,
-    passing_on,
-)
 from pyir.dialects.arith import AtomicRMWKind
 from pyir.dialects.builtin import (
     AffineMap,
@@ -27,6 +18,15 @@ from pyir.dialects.builtin import (
     TensorType,
     i32,
     index,
+)
+from pyir.dialects.common.indexing import Indices, Mixed
+from pyir.dialects.common.structured import (
+    Yielded,
+    check_one_block,
+    check_types_agree,
+    fill,
+    parse_counters,
+    passing_on,
 )
 from pyir.ir import (
     Argument,

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
-from pyir.dialects._indexing import constant_of
 from pyir.dialects.builtin import (
     DYNAMIC,
     AffineMap,
@@ -15,6 +14,7 @@ from pyir.dialects.builtin import (
     ModuleOp,
     index,
 )
+from pyir.dialects.common.indexing import constant_of
 from pyir.ir import Argument, Operation, Value, VerifyError, is_effect_free
 
 _Needs = Sequence[Value] | None

@@ -9,7 +9,6 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
-from pyir.dialects._shaped import without
 from pyir.dialects.arith import FastMath
 from pyir.dialects.builtin import (
     AffineMap,
@@ -23,6 +22,7 @@ from pyir.dialects.builtin import (
     sort_entries,
     stored_properties,
 )
+from pyir.dialects.common.shaped import without
 from pyir.ir import (
     INFERRED,
     KW_ONLY,

@@ -7,8 +7,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from pyir.dialects._shaped import without
 from pyir.dialects.builtin import AffineMap, ArrayAttr, ShapedType, TensorType
+from pyir.dialects.common.shaped import without
 from pyir.ir import (
     EMPTY,
     INFERRED,

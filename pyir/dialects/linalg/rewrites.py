@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyir.dialects import tensor
-from pyir.dialects._shaped import without
-from pyir.dialects._shaped_rewrites import sum_of
 from pyir.dialects.arith import as_value
 from pyir.dialects.builtin import DYNAMIC, AffineExpr, TensorType
+from pyir.dialects.common.shaped import without
+from pyir.dialects.common.shaped_rewrites import sum_of
 from pyir.dialects.memref.casts import uncast
 from pyir.dialects.tensor.casts import cast_to, more_static, refines
 from pyir.dialects.tensor.ops import can_cast

@@ -8,7 +8,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self
 
 from pyir.dialects import arith, memref, tensor
-from pyir.dialects._indexing import Mixed
 from pyir.dialects.builtin import (
     DYNAMIC,
     AffineDim,
@@ -20,6 +19,7 @@ from pyir.dialects.builtin import (
     TensorType,
     enum_syntax,
 )
+from pyir.dialects.common.indexing import Mixed
 from pyir.ir import (
     Effect,
     EffectKind,

@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Self, TypeAlias
 
-from pyir.dialects._choice import Choice
-from pyir.dialects._indexing import Indices
-from pyir.dialects._shaped import check_same_elements, check_subscripts
 from pyir.dialects.arith import AtomicRMWKind
 from pyir.dialects.builtin import (
     I32,
@@ -20,6 +17,9 @@ from pyir.dialects.builtin import (
     are_compatible_shapes,
     index,
 )
+from pyir.dialects.common.choice import Choice
+from pyir.dialects.common.indexing import Indices
+from pyir.dialects.common.shaped import check_same_elements, check_subscripts
 from pyir.ir import (
     KW_ONLY,
     EffectKind,

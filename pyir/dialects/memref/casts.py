@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from pyir.dialects._shaped import says_no_more
+from pyir.dialects.common.shaped import says_no_more
 from pyir.ir import Value
 
 from .views import CastOp, can_cast

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated, TypeAlias
 
-from pyir.dialects._indexing import Mixed, shape_of
-from pyir.dialects._shaped import Groups, collapsed_shape, without
 from pyir.dialects.builtin import DYNAMIC, AffineMap, MemRefLayout, MemRefType, StridedLayoutAttr
+from pyir.dialects.common.indexing import Mixed, shape_of
+from pyir.dialects.common.shaped import Groups, collapsed_shape, without
 from pyir.ir import VerifyError
 
 

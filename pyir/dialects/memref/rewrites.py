@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyir.dialects import arith
-from pyir.dialects._indexing import (
+from pyir.dialects.arith import as_value
+from pyir.dialects.builtin import Const, MemRefType, are_compatible_shapes, index
+from pyir.dialects.common.indexing import (
     Mixed,
     constant_of,
     known_sizes,
@@ -14,8 +16,8 @@ from pyir.dialects._indexing import (
     split_mixed,
     with_numbers,
 )
-from pyir.dialects._shaped import collapsed_shape, overrun, without
-from pyir.dialects._shaped_rewrites import (
+from pyir.dialects.common.shaped import collapsed_shape, overrun, without
+from pyir.dialects.common.shaped_rewrites import (
     are_equal,
     covers,
     folded_sizes,
@@ -23,8 +25,6 @@ from pyir.dialects._shaped_rewrites import (
     single_reshape,
     starts_densely,
 )
-from pyir.dialects.arith import as_value
-from pyir.dialects.builtin import Const, MemRefType, are_compatible_shapes, index
 from pyir.ir import Dominance, EffectKind, Operation, RecursiveEffects, Value, isa
 from pyir.rewrite import Rewriter, canonical, folds
 

@@ -5,13 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Self, TypeAlias
 
-from pyir.dialects._indexing import Indices, Mixed, shape_of, sizes_of, split_mixed
-from pyir.dialects._shaped import (
-    check_dynamic_sizes,
-    check_same_elements,
-    has_rank_one,
-    has_static_shape,
-)
 from pyir.dialects.builtin import (
     BaseMemRefType,
     Directive,
@@ -23,6 +16,13 @@ from pyir.dialects.builtin import (
     TensorType,
     Unit,
     UnitAttr,
+)
+from pyir.dialects.common.indexing import Indices, Mixed, shape_of, sizes_of, split_mixed
+from pyir.dialects.common.shaped import (
+    check_dynamic_sizes,
+    check_same_elements,
+    has_rank_one,
+    has_static_shape,
 )
 from pyir.ir import (
     KW_ONLY,

@@ -5,22 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pyir.dialects._indexing import Indices, Mixed, known_sizes, shape_of, sizes_of, split_mixed
-from pyir.dialects._shaped import (
-    CAST_FORMAT,
-    RESHAPE_FORMAT,
-    WINDOW_FORMAT,
-    Collapse,
-    Dim,
-    Expand,
-    Groups,
-    Window,
-    check_dynamic_sizes,
-    check_same_elements,
-    check_shape_operand,
-    dropped_positions,
-    has_rank_one,
-)
 from pyir.dialects.builtin import (
     DYNAMIC,
     I32,
@@ -34,6 +18,29 @@ from pyir.dialects.builtin import (
     are_compatible_shapes,
     i8,
     index,
+)
+from pyir.dialects.common.indexing import (
+    Indices,
+    Mixed,
+    known_sizes,
+    shape_of,
+    sizes_of,
+    split_mixed,
+)
+from pyir.dialects.common.shaped import (
+    CAST_FORMAT,
+    RESHAPE_FORMAT,
+    WINDOW_FORMAT,
+    Collapse,
+    Dim,
+    Expand,
+    Groups,
+    Window,
+    check_dynamic_sizes,
+    check_same_elements,
+    check_shape_operand,
+    dropped_positions,
+    has_rank_one,
 )
 from pyir.ir import (
     INFERRED,

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
-from pyir.dialects._indexing import Indices
-from pyir.dialects._shaped import check_subscripts
 from pyir.dialects.builtin import (
     Codec,
     Directive,
@@ -16,6 +14,8 @@ from pyir.dialects.builtin import (
     TensorType,
     i64,
 )
+from pyir.dialects.common.indexing import Indices
+from pyir.dialects.common.shaped import check_subscripts
 from pyir.ir import (
     INFERRED,
     Attribute,

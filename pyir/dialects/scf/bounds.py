@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from pyir.dialects import arith
-from pyir.dialects._indexing import Mixed, constant_of
 from pyir.dialects.builtin import IntegerType, index
+from pyir.dialects.common.indexing import Mixed, constant_of
 from pyir.ir import Value
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyir.dialects import arith
-from pyir.dialects._indexing import constant_of
-from pyir.dialects._structured import only_yields, yielded_by
 from pyir.dialects.builtin import Const, FunctionLike, i1
+from pyir.dialects.common.indexing import constant_of
+from pyir.dialects.common.structured import only_yields, yielded_by
 from pyir.ir import Block, Builder, Operation, Region, Value, is_dead
 from pyir.rewrite import Rewriter, canonical, folds
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from pyir.dialects._indexing import (
+from pyir.dialects.builtin import OpaqueAttr, TensorType, index
+from pyir.dialects.common.indexing import (
     Indices,
     Mixed,
     MixedList,
@@ -15,7 +16,7 @@ from pyir.dialects._indexing import (
     join_mixed,
     mixed_fields,
 )
-from pyir.dialects._structured import (
+from pyir.dialects.common.structured import (
     ParallelCombining,
     check_one_block,
     check_types_agree,
@@ -23,7 +24,6 @@ from pyir.dialects._structured import (
     parse_counters,
     spell_carried,
 )
-from pyir.dialects.builtin import OpaqueAttr, TensorType, index
 from pyir.ir import (
     INFERRED,
     Argument,

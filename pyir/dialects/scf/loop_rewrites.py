@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyir.dialects import arith
-from pyir.dialects._structured import only_yields, yielded_by
 from pyir.dialects.builtin import i1
+from pyir.dialects.common.structured import only_yields, yielded_by
 from pyir.ir import Builder, Type, Value, types_of
 from pyir.rewrite import Rewriter, canonical
 

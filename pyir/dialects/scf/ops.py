@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from pyir.dialects._indexing import Mixed, constant_of
-from pyir.dialects._structured import (
+from pyir.dialects.arith import as_value
+from pyir.dialects.builtin import Bool, Directive, IndexType, Signless, Unit, i1, index
+from pyir.dialects.common.indexing import Mixed, constant_of
+from pyir.dialects.common.structured import (
     Branch,
     Conditional,
     CountedLoop,
@@ -23,8 +25,6 @@ from pyir.dialects._structured import (
     spell_carried,
     yielded_by,
 )
-from pyir.dialects.arith import as_value
-from pyir.dialects.builtin import Bool, Directive, IndexType, Signless, Unit, i1, index
 from pyir.ir import (
     EMPTY,
     INFERRED,

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from pyir.dialects._indexing import (
+from pyir.dialects.arith import as_value
+from pyir.dialects.builtin import index
+from pyir.dialects.common.indexing import (
     Indices,
     Mixed,
     constant_of,
 )
-from pyir.dialects._structured import (
+from pyir.dialects.common.structured import (
     Yielded,
     check_one_block,
     check_types_agree,
     fill,
     parse_counters,
 )
-from pyir.dialects.arith import as_value
-from pyir.dialects.builtin import index
 from pyir.ir import (
     INFERRED,
     Argument,

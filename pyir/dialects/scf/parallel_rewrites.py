@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from pyir.dialects import arith
-from pyir.dialects._indexing import Mixed, with_numbers
 from pyir.dialects.builtin import index
+from pyir.dialects.common.indexing import Mixed, with_numbers
 from pyir.ir import Builder, Value
 from pyir.rewrite import Rewriter, canonical
 

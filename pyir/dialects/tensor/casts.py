@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from pyir.dialects._shaped import says_no_more
 from pyir.dialects.builtin import TensorType
+from pyir.dialects.common.shaped import says_no_more
 from pyir.ir import Value
 
 from .ops import CastOp

@@ -6,27 +6,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Any, Self, TypeAlias
 
-from pyir.dialects._indexing import (
-    Indices,
-    Mixed,
-    MixedList,
-    StaticIndices,
-    check_mixed,
-    join_mixed,
-    mixed_fields,
-    shape_of,
-    sizes_of,
-    split_mixed,
-)
-from pyir.dialects._shaped import (
-    CAST_FORMAT,
-    Dim,
-    check_dynamic_sizes,
-    check_same_elements,
-    check_subscripts,
-    has_static_shape,
-    without,
-)
 from pyir.dialects.builtin import (
     DYNAMIC,
     BaseTensorType,
@@ -39,6 +18,27 @@ from pyir.dialects.builtin import (
     Unit,
     are_compatible_shapes,
     index,
+)
+from pyir.dialects.common.indexing import (
+    Indices,
+    Mixed,
+    MixedList,
+    StaticIndices,
+    check_mixed,
+    join_mixed,
+    mixed_fields,
+    shape_of,
+    sizes_of,
+    split_mixed,
+)
+from pyir.dialects.common.shaped import (
+    CAST_FORMAT,
+    Dim,
+    check_dynamic_sizes,
+    check_same_elements,
+    check_subscripts,
+    has_static_shape,
+    without,
 )
 from pyir.ir import (
     INFERRED,

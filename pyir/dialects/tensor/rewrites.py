@@ -7,9 +7,6 @@ from math import prod
 from typing import Any
 
 from pyir.dialects import arith
-from pyir.dialects._indexing import Mixed, constant_of, shape_of, split_mixed, with_numbers
-from pyir.dialects._shaped import overrun, says_no_more, without
-from pyir.dialects._shaped_rewrites import are_equal, folded_sizes, sum_of
 from pyir.dialects.arith import as_value
 from pyir.dialects.builtin import (
     DYNAMIC,
@@ -26,6 +23,9 @@ from pyir.dialects.builtin import (
     are_compatible_shapes,
     index,
 )
+from pyir.dialects.common.indexing import Mixed, constant_of, shape_of, split_mixed, with_numbers
+from pyir.dialects.common.shaped import overrun, says_no_more, without
+from pyir.dialects.common.shaped_rewrites import are_equal, folded_sizes, sum_of
 from pyir.ir import Value, is_effect_free, isa
 from pyir.rewrite import Rewriter, canonical, folds
 

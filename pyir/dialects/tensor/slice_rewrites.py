@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyir.dialects import arith
-from pyir.dialects._indexing import Mixed, constant_of, shape_of, split_mixed, with_numbers
-from pyir.dialects._shaped import Groups, collapsed_shape, overrun, without
-from pyir.dialects._shaped_rewrites import covers, folded_window, same_window, single_reshape
 from pyir.dialects.builtin import DYNAMIC
+from pyir.dialects.common.indexing import Mixed, constant_of, shape_of, split_mixed, with_numbers
+from pyir.dialects.common.shaped import Groups, collapsed_shape, overrun, without
+from pyir.dialects.common.shaped_rewrites import covers, folded_window, same_window, single_reshape
 from pyir.ir import Builder, Value, isa
 from pyir.rewrite import canonical, folds
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
-from pyir.dialects._indexing import Mixed, shape_of, split_mixed
-from pyir.dialects._shaped import (
+from pyir.dialects.builtin import BaseTensorType, Signless, TensorType
+from pyir.dialects.common.indexing import Mixed, shape_of, split_mixed
+from pyir.dialects.common.shaped import (
     RESHAPE_FORMAT,
     WINDOW_FORMAT,
     Collapse,
@@ -21,8 +22,7 @@ from pyir.dialects._shaped import (
     has_rank_one,
     without,
 )
-from pyir.dialects._structured import ParallelCombining
-from pyir.dialects.builtin import BaseTensorType, Signless, TensorType
+from pyir.dialects.common.structured import ParallelCombining
 from pyir.ir import INFERRED, HasParent, Op, Pure, Value, VerifyError, field, require
 
 from .ops import TensorT

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from math import prod
 
 from pyir.dialects import affine, arith, linalg, memref, scf, tensor
-from pyir.dialects._indexing import Mixed, constant_of
 from pyir.dialects.builtin import AffineSymbol, TensorType
+from pyir.dialects.common.indexing import Mixed, constant_of
 from pyir.dialects.tensor.casts import cast_to
 from pyir.ir import Operation, Value, isa
 from pyir.rewrite import Patterns, Rewriter, canonical

@@ -7,7 +7,6 @@ from enum import Enum
 from typing import Any
 
 from pyir.dialects import linalg
-from pyir.dialects._indexing import Mixed, MixedList, StaticIndices, check_mixed, join_mixed
 from pyir.dialects.builtin import (
     DictionaryAttr,
     IntegerAttr,
@@ -16,6 +15,7 @@ from pyir.dialects.builtin import (
     index,
     stored_properties,
 )
+from pyir.dialects.common.indexing import Mixed, MixedList, StaticIndices, check_mixed, join_mixed
 from pyir.ir import (
     KW_ONLY,
     Loop,

@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pyir.dialects import affine, arith, linalg, memref, scf, tensor
-from pyir.dialects._indexing import Mixed, constant_of, shape_of, split_mixed
 from pyir.dialects.builtin import (
     DYNAMIC,
     AffineAdd,
@@ -24,6 +23,7 @@ from pyir.dialects.builtin import (
     Const,
     TensorType,
 )
+from pyir.dialects.common.indexing import Mixed, constant_of, shape_of, split_mixed
 from pyir.ir import Builder, Operation, Value
 
 from .tiling import Tile, Tiler, Window, folded_size, index_value

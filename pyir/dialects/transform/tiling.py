@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from pyir.dialects import affine, arith, scf, tensor
-from pyir.dialects._indexing import Mixed, constant_of
 from pyir.dialects.builtin import AffineDim, AffineMap, AffineSymbol, index
+from pyir.dialects.common.indexing import Mixed, constant_of
 from pyir.dialects.linalg import size_of
 from pyir.ir import Builder, Operation, Value
 from pyir.rewrite import fold_op

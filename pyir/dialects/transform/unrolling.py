@@ -8,10 +8,10 @@ from math import gcd
 from typing import Any
 
 from pyir.dialects import affine, arith, memref, scf, tensor
-from pyir.dialects._indexing import constant_of
 from pyir.dialects.affine import Bound
 from pyir.dialects.affine.bounds import concatenate
 from pyir.dialects.builtin import AffineConstant, AffineDim, AffineMap, FunctionLike, index
+from pyir.dialects.common.indexing import constant_of
 from pyir.ir import Builder, Value
 from pyir.rewrite import Rewriter
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from pyir.conversion import ConversionRewriter
 from pyir.dialects import arith, memref
-from pyir.dialects._indexing import Mixed, constant_of, join_mixed, shape_of, split_mixed
 from pyir.dialects.arith import as_value
 from pyir.dialects.builtin import MemRefType, i8
+from pyir.dialects.common.indexing import Mixed, constant_of, join_mixed, shape_of, split_mixed
 from pyir.ir import Builder, Value
 
 from .types import Cell, RecordTypes, buffer_type, known_extents

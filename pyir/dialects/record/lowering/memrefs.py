@@ -8,8 +8,6 @@ from typing import Any
 
 from pyir.conversion import CannotConvert, ConversionRewriter, retype
 from pyir.dialects import arith, memref
-from pyir.dialects._indexing import Mixed, sizes_of, split_mixed
-from pyir.dialects._shaped import without
 from pyir.dialects.arith import as_value
 from pyir.dialects.builtin import (
     BaseMemRefType,
@@ -18,6 +16,8 @@ from pyir.dialects.builtin import (
     VectorType,
     index,
 )
+from pyir.dialects.common.indexing import Mixed, sizes_of, split_mixed
+from pyir.dialects.common.shaped import without
 from pyir.dialects.record import FieldOp, placement_of, position_of
 from pyir.ir import Operation, Value, isa, types_of
 from pyir.rewrite import Patterns

@@ -8,10 +8,10 @@ from typing import Any
 
 from pyir.conversion import ConversionRewriter, retype
 from pyir.dialects import arith, linalg, memref, scf, tensor, ub
-from pyir.dialects._indexing import Mixed
-from pyir.dialects._structured import Conditional, CountedLoop
 from pyir.dialects.arith import as_value
 from pyir.dialects.builtin import DYNAMIC, FunctionLike, TensorType, i8, index
+from pyir.dialects.common.indexing import Mixed
+from pyir.dialects.common.structured import Conditional, CountedLoop
 from pyir.dialects.record import Aggregate, BuildOp, GetOp, Key, SetOp, UnionType, position_of
 from pyir.ir import Builder, Operation, Type, Value, isa, types_of
 from pyir.rewrite import Patterns, Rewriter

@@ -7,7 +7,8 @@ from itertools import chain
 from math import prod
 from typing import Annotated, Any, TypeAlias
 
-from pyir.dialects._indexing import (
+from pyir.dialects.builtin import DYNAMIC, IndexType, ListCodec, NumberCodec, ShapedType, i64
+from pyir.dialects.common.indexing import (
     Indices,
     Mixed,
     MixedList,
@@ -17,7 +18,6 @@ from pyir.dialects._indexing import (
     join_mixed,
     mixed_fields,
 )
-from pyir.dialects.builtin import DYNAMIC, IndexType, ListCodec, NumberCodec, ShapedType, i64
 from pyir.ir import NoMemoryEffect, Op, Operation, Value, VerifyError, field, require
 
 IndexList = MixedList()

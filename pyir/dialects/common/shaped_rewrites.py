@@ -9,10 +9,18 @@ from operator import add
 from typing import Any, TypeAlias
 
 from pyir.dialects import arith
-from pyir.dialects._indexing import Mixed, constant_of, with_numbers
-from pyir.dialects._shaped import Collapse, Dim, Expand, Groups, Reassociation, Window, overrun
 from pyir.dialects.arith import as_value
 from pyir.dialects.builtin import DYNAMIC, AffineMap, ShapedType
+from pyir.dialects.common.indexing import Mixed, constant_of, with_numbers
+from pyir.dialects.common.shaped import (
+    Collapse,
+    Dim,
+    Expand,
+    Groups,
+    Reassociation,
+    Window,
+    overrun,
+)
 from pyir.ir import Builder, Value
 from pyir.rewrite import folds
 
