@@ -41,6 +41,9 @@ class Arity(Enum):
     NESTED = auto()
 
 
+_ONE, _MANY = Arity.ONE, Arity.MANY  # Reaching an enum's member is slow in Python 3.11.
+
+
 class Field:
     """One declared part of an op. `hint` constrains a property, or each type of a value field."""
 
@@ -75,11 +78,11 @@ class Field:
         self.extras += extras
         return hint
 
-    @property
+    @cached_property
     def is_required(self) -> bool:
         return self.default is REQUIRED and self.arity is not Arity.OPTIONAL
 
-    @property
+    @cached_property
     def fallback(self) -> Any:
         """What the field holds when the text says nothing about it."""
         if self.default is not REQUIRED and self.kind is Kind.PROPERTY:
@@ -231,8 +234,10 @@ class Schema:
         """Splits `flat` into what each field holds. A nested field's members stay flat."""
         if not (fields or flat or sizes):
             return []
-        if len(fields) == 1 and fields[0].arity is Arity.MANY:
+        if len(fields) == 1 and fields[0].arity is _MANY:
             return [tuple(flat)]
+        if len(fields) == len(flat) == 1 and fields[0].arity is _ONE:
+            return [flat[0]]
         if sizes is None:
             fixed = sum(field.arity is Arity.ONE for field in fields)
             variable, spare = len(fields) - fixed, len(flat) - fixed

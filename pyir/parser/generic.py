@@ -42,13 +42,19 @@ class _Rest:
 
     def __init__(self, parser: Parser, cls: type[Operation], count: int) -> None:
         schema, start = cls.schema, parser.pos
-        successors = parser.delimited("[", "]", parser.successor) if parser.peek("[") else []
-        properties = None
-        if parser.accept("<"):
+        successors, properties, regions, attributes = (), None, (), None
+        text = parser.text
+        if text.startswith("[", at := parser.offset()):
+            successors, at = parser.delimited("[", "]", parser.successor), parser.offset()
+        if text.startswith("<", at):
+            parser.pos = at + 1
             properties = parser.attribute()
             parser.expect(">")
-        regions = parser.delimited("(", ")", parser.region) if parser.peek("(") else []
-        attributes = parser.attr_dict()
+            at = parser.offset()
+        if text.startswith("(", at):
+            regions, at = parser.delimited("(", ")", parser.region), parser.offset()
+        if text.startswith("{", at):
+            attributes = parser.dictionary()
         parser.expect(":")
         at, signature = parser.offset(), parser.function_type()
         if count != len(signature.inputs):
@@ -106,13 +112,19 @@ def _sort(
         given["opaque_properties"] = DictionaryAttr(unknown)
     elif unknown:
         raise VerifyError(f"has no property '{min(unknown)}'")
-    more, discardable = sort_entries(schema, attributes.items() if attributes else ())
+    more, discardable = sort_entries(schema, attributes.items()) if attributes else ({}, None)
     given |= more
-    required = [(f.name, f.mlir_name) for f in schema.properties if f.is_required]
-    for key, name in (*required, *((name, name) for name in size_names(schema))):
+    for key, name in _required(schema):
         if key not in given:
             raise VerifyError(f"requires attribute '{name}'")
     return given, discardable
+
+
+@lru_cache(1024)
+def _required(schema: Schema) -> list[tuple[str, str]]:
+    """The properties that must be given: each one's key once sorted, and its name in the text."""
+    required = [(f.name, f.mlir_name) for f in schema.properties if f.is_required]
+    return required + [(name, name) for name in size_names(schema)]
 
 
 @lru_cache(1024)

@@ -54,6 +54,7 @@ class _Namer:
         self.used: dict[str, None] = {}
         self.number = self.argument = self.conflict = 0
         self.is_just_numbered: dict[type, bool] = {}
+        self.suggesting: set[type] = set()
 
     def run(self, root: Operation) -> Names:
         self._name_results(root)
@@ -124,9 +125,13 @@ class _Namer:
         cls, results = op.__class__, op.results
         if cls not in self.is_just_numbered:
             has_own = cls.result_name or cls.result_names is not Operation.result_names
-            suggests = has_own and not self.generic
+            if suggests := (has_own or len(cls.schema.results) > 1) and not self.generic:
+                self.suggesting.add(cls)
             self.is_just_numbered[cls] = issubclass(cls, Op) and not (suggests or self.kept)
         if not results:
+            return
+        if len(results) == 1 and not (results[0].name_hint or cls in self.suggesting):
+            self.names[op] = self.names[results[0]] = self._next_number()
             return
         wanted: Sequence[str | None]
         hints = [self._hint(value) for value in results] if results[0].name_hint else [None]
