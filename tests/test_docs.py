@@ -20,6 +20,7 @@ import pyir
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)(?: file=(\S+))?\n(.*?)^```$", re.M | re.S)
+CODE = re.compile(r"```.*?```|`[^`\n]*`(?!\])", re.S)
 SEPARATOR = "--- end of block ---\n"
 
 
@@ -62,7 +63,7 @@ def test_links_lead_somewhere():
     links = [
         page.parent / link
         for page in PAGES
-        for link in re.findall(r"\]\((?!\w+:|#)([^)#]+)", BLOCK.sub("", page.read_text()))
+        for link in re.findall(r"\]\((?!\w+:|#)([^)#]+)", CODE.sub("", page.read_text()))
     ]
     assert links and [link for link in links if not link.exists()] == []
 
