@@ -13,6 +13,16 @@ from pathlib import Path
 # pip does this at install. An editable install may have no bytecode, and compile on every run.
 compileall.compile_dir(Path(find_spec("pyir").origin).parent, quiet=2)
 
+# A child's peak memory starts from its parent's, so a small process has to start it.
+LAUNCHER = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+start = time.perf_counter()
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(child, 0)
+print(status, time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+
 
 def tool(name):
     """The path of a command beside this Python or on PATH; None if it is not installed."""
@@ -21,16 +31,11 @@ def tool(name):
 
 def run_command(command, repeat=3, cpu=False):
     """The shortest wall or CPU time of a whole process in seconds, and its peak memory in MB."""
-    times, peak = [], 0
-    for _ in range(repeat):
-        start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        times.append(usage.ru_utime + usage.ru_stime if cpu else time.perf_counter() - start)
-        process.returncode, peak = status, usage.ru_maxrss / 1024
-        if status:
-            raise SystemExit(f"failed: {' '.join(map(str, command))}")
-    return min(times), peak
+    launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
+    runs = [subprocess.check_output(launch).split() for _ in range(repeat)]
+    if any(int(status) for status, *_ in runs):
+        raise SystemExit(f"failed: {' '.join(map(str, command))}")
+    return min(float(run[2 if cpu else 1]) for run in runs), int(runs[-1][3]) / 1024
 
 
 def run_call(function, prepare=tuple, repeat=3, cpu=False):

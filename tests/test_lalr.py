@@ -1,10 +1,12 @@
 """The driver that runs Lark's tables, and their cache."""
 
+import re
 import sys
 
 import pytest
 
 from pyir import VerifyError
+from pyir.ir.cache import stored_regex
 from pyir.parser.lalr import Grammar, TextError, UnexpectedText
 
 GRAMMAR = r"""
@@ -74,3 +76,11 @@ def test_a_damaged_or_unwritable_cache_does_no_harm(path, monkeypatch):
     assert parse(path, "f") == ("f", 1)
     monkeypatch.setenv("XDG_CACHE_HOME", str(path))
     assert parse(path, "f") == ("f", 1)
+
+
+def test_a_stored_regex_is_the_one_that_re_compiles(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    pattern = r"\s*+(?P<word>\w++)(?=(\d)?)|(?P<other>.)"
+    for _ in ("made", "read back"):
+        assert stored_regex.__wrapped__(pattern) == re.compile(pattern, re.ASCII)
+        assert stored_regex.__wrapped__(pattern).match("é").lastgroup == "other"

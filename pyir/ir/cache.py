@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import marshal
 import os
+import re
 import sys
 from binascii import crc32
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 _T = TypeVar("_T")
 
@@ -25,6 +27,23 @@ def stored(key: str, make: Callable[[], _T]) -> _T:
     with suppress(OSError):  # Without a writable cache, each run does its own work.
         _write_atomically(path, marshal.dumps((key, value)))  # pyright: ignore[reportArgumentType]
     return value
+
+
+@cache
+def stored_regex(pattern: str) -> re.Pattern[str]:
+    """`re.compile(pattern, re.ASCII)`, whose work is otherwise a tenth of a small run."""
+    if sys.implementation.name != "cpython" or sys.version_info >= (3, 14):
+        return re.compile(pattern, re.ASCII)  # What follows uses internals, where they are known.
+    compiler: Any = sys.modules["re._compiler"]
+
+    def translate() -> tuple[list[int], int, dict[str, int]]:
+        parsed = compiler._parser.parse(pattern, re.ASCII.value)
+        program = list(map(int, compiler._code(parsed, re.ASCII.value)))
+        return program, parsed.state.groups, parsed.state.groupdict
+
+    program, groups, numbers = stored(f"regex {sys.version} {pattern}", translate)
+    names = tuple(map({number: name for name, number in numbers.items()}.get, range(groups)))
+    return compiler._sre.compile(pattern, re.ASCII.value, program, groups - 1, numbers, names)
 
 
 def _write_atomically(path: str, data: bytes) -> None:

@@ -17,6 +17,7 @@ from pyir.dialects.builtin import (
     TypedAttr,
 )
 from pyir.ir import Attribute, Location, Source, Type, VerifyError, registry
+from pyir.ir.cache import stored_regex
 from pyir.ir.limits import MAX_NESTING
 
 from .builder import AttributeBuilder
@@ -64,7 +65,7 @@ _match_location_alias = re.compile(r"\s*loc\s*\(\s*#([\w$-]+)\s*\)", re.ASCII).m
 
 @cache
 def _guesser(start: str) -> Callable[[str, int], re.Match[str] | None]:
-    return re.compile(rf"\s*+({_GUESSES[start]})", re.ASCII).match
+    return stored_regex(rf"\s*+({_GUESSES[start]})").match
 
 
 class AttributeParser(Cursor):

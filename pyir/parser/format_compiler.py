@@ -14,6 +14,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from pyir.ir import Block, NoTerminator, Operation, SingleBlock, VerifyError, ensure_terminator
+from pyir.ir.cache import stored_regex
 from pyir.ir.codegen import Code
 from pyir.ir.constraints import class_of, is_union, split_annotated
 from pyir.ir.declarations import fields_of
@@ -180,7 +181,7 @@ class _Compiler:
             self._read_each(plain)
             return
         pattern = "".join(_pattern(element) or "" for element in plain) + STRETCH * bool(free)
-        code.add(f"m = {code.refer(re.compile(pattern, re.ASCII).match)}(text, p.pos)")
+        code.add(f"m = {code.refer(stored_regex(pattern).match)}(text, p.pos)")
         code.add(f"if m is None: _explain(p, {code.refer(plain)})")
         code.add(f"{', '.join(_assigned(operands) + ['key', 'inner'] * bool(free))}, = m.groups()")
         for operand in operands:

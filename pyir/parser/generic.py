@@ -3,7 +3,6 @@
 # pyright: reportPrivateUsage=false
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -22,6 +21,7 @@ from pyir.ir import (
     Value,
     VerifyError,
 )
+from pyir.ir.cache import stored_regex
 from pyir.ir.schema import Arity, Schema
 
 from .format_compiler import STRETCH, VALUE_NAME, VALUE_NAMES, split_names
@@ -160,7 +160,7 @@ def _divider(schema: Schema, given: dict[str, Any], count: int) -> _Divide | Non
 
 def generic_reader(parser: Parser, cls: type[Operation]) -> Callable[[], Operation]:
     text, assemble, resolve = parser.text, cls.assemble, parser.resolve
-    match = re.compile(_OPERANDS + STRETCH, re.ASCII).match
+    match = stored_regex(_OPERANDS + STRETCH).match
     memo: dict[str, _Rest] = {}
 
     def read() -> Operation:

@@ -15,6 +15,7 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from pyir.ir import VerifyError
+from pyir.ir.cache import stored_regex
 from pyir.ir.limits import MAX_NESTING
 
 from .tables import Child, Tables, load_tables
@@ -60,7 +61,7 @@ class _State:
         names = [name for name in terminals if name in shifts or name in reductions]
         # A group after each choice, not around it, lets `re` skip choices by their first letter.
         choices = "|".join(f"(?:{terminals[name][0]})(?P<{name}>)" for name in names)
-        regex = re.compile(rf"\s*+()(?:{choices})", re.ASCII) if names else None
+        regex = stored_regex(rf"\s*+()(?:{choices})") if names else None
         self.match = regex and regex.match
         self.after = _Successors(states, shifts | gotos)
         self.default = None if default is None else _reduction(*rules[default])
