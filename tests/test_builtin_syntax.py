@@ -269,3 +269,8 @@ class Zero(b.TypedAttr, name="boxes.zero"):
 def test_a_typed_dialect_attribute_takes_the_type_after_it():
     assert read("#boxes.zero : i8") is read("#boxes<zero> : i8") is Zero(b.i8)
     assert str(Zero(b.i8)) == "#boxes.zero : i8"
+
+
+def test_sparse_indices_that_are_all_equal_read_back():
+    attribute = pyir.parse_attribute("sparse<[[0, 0], [0, 0]], [1, 2]> : tensor<2x2xi8>")
+    assert pyir.parse_attribute(str(attribute)) is attribute

@@ -196,6 +196,7 @@ def test_a_remembered_stretch_does_not_hide_what_follows_it():
         ('"demo.wrap"(%a) : (f32) -> i1', "requires attribute 'depth'"),
         ('"demo.add"(%a) : (f32) -> f32', "expected 2 operands, but found 1"),
         ("demo.ad %a, %a : f32", "did you mean 'demo.add'"),
+        ("demo.jump ^b, ^b with () : ()\n^b:", "needs one group of 'passed' for each of 'targets'"),
         ("demo.jump ^b with (%a) : (f32)\n^b:", "passes 1 operands to successor #0"),
     ],
 )

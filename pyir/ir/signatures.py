@@ -9,7 +9,7 @@ from .attributes import Attribute
 from .codegen import Code
 from .constraints import condition, describe
 from .declarations import own_methods
-from .diagnostics import VerifyError
+from .diagnostics import VerifyError, require
 from .schema import Arity, Field, Kind, Schema
 from .values import Value
 
@@ -71,6 +71,10 @@ def check_inferred_types(op: Any) -> None:
 
 
 def _check_successors(op: Any) -> None:
+    for field in op.schema.successors:
+        if field.arity is Arity.MANY and (passes := field.options.passes):
+            fits = len(getattr(op, passes)) == len(getattr(op, field.name))
+            require(fits, f"needs one group of '{passes}' for each of '{field.name}'")
     for position, block in enumerate(op.successors):
         passed = op.successor_operands(position)
         if passed is None:

@@ -249,8 +249,10 @@ def read_sparse(
     indices: ElementsLiteral | None, values: ElementsLiteral | None, type: Type
 ) -> SparseElementsAttr:
     shaped = static_type(type)
-    index_shape = (indices.shape() or [1, shaped.rank]) if indices else [0, shaped.rank]
-    value_shape = (values and values.shape()) or index_shape[:1]
+    listed = values.shape() if values else []
+    count = listed[0] if listed else 1  # A lone index is a splat, and stands for as many.
+    index_shape = (indices.shape() or [count, shaped.rank]) if indices else [0, shaped.rank]
+    value_shape = listed or index_shape[:1]
     points: Any = read_dense(indices, TensorType(i64, index_shape))
     stored = read_dense(values, TensorType(shaped.element_type, value_shape))
     return SparseElementsAttr(points, stored, shaped)
