@@ -72,7 +72,8 @@ def _assigned(elements: Sequence[Element]) -> list[str]:
 def _is_one_class(hint: Any) -> bool:
     """MLIR refuses another kind of type as it reads it; it leaves unions to the verifier."""
     hint = split_annotated(getattr(hint, "__bound__", hint))[0]
-    return not is_union(hint) and bool(class_of(hint).mnemonic or fields_of(class_of(hint)))
+    kind = class_of(hint)
+    return not is_union(hint) and bool(getattr(kind, "mnemonic", "") or fields_of(kind))
 
 
 def _pattern(element: Element) -> str | None:
