@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from enum import Enum
@@ -103,6 +103,13 @@ def require(holds: object, message: str) -> None:
     """Raises `VerifyError(message)` unless `holds`."""
     if not holds:
         raise VerifyError(message)
+
+
+def raise_together(errors: Sequence[DiagnosticError]) -> None:
+    """Raises the first of `errors`, if there are any, with the diagnostics of all."""
+    if errors:
+        errors[0].diagnostics += [each for later in errors[1:] for each in later.diagnostics]
+        raise errors[0]
 
 
 def _print(diagnostic: Diagnostic) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from .blocks import Block
 from .declarations import own_methods
-from .diagnostics import DiagnosticError, VerifyError
+from .diagnostics import DiagnosticError, VerifyError, raise_together
 from .dominance import Dominance
 from .limits import MAX_NESTING, large_work
 from .listeners import era
@@ -116,9 +116,7 @@ class _Scope:
                 _Scope(child, self.seen, self.symbol_users, self.depth).run()
             except DiagnosticError as error:
                 errors.append(error)
-        if errors:
-            errors[0].diagnostics += [each for later in errors[1:] for each in later.diagnostics]
-            raise errors[0]
+        raise_together(errors)
         culprit = op
         try:
             for check in _late_checks(op.__class__):

@@ -113,8 +113,11 @@ class AttributeParser(Cursor):
     def type(self) -> Type:
         return self._recall("type")
 
+    def type_is_next(self) -> bool:
+        return GRAMMAR.begins("type", self.text, self.pos)
+
     def optional_type(self) -> Type | None:
-        return self.type() if GRAMMAR.begins("type", self.text, self.pos) else None
+        return self.type() if self.type_is_next() else None
 
     def attribute(self, type: Type | None = None) -> Attribute:
         """If a `type` is given, a literal takes that one, and no `: type` is read after it."""
@@ -123,8 +126,8 @@ class AttributeParser(Cursor):
         self._builder.type_from_context = type
         return self._recall("attribute_of_given_type", type)
 
-    def optional_attribute(self, type: Type | None = None) -> Attribute | None:
-        return self.attribute(type) if GRAMMAR.begins("attribute", self.text, self.pos) else None
+    def attribute_is_next(self) -> bool:
+        return GRAMMAR.begins("attribute", self.text, self.pos)
 
     def dictionary(self) -> DictionaryAttr:
         return self._recall("dictionary")

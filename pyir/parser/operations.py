@@ -26,7 +26,6 @@ from pyir.ir import (
 from pyir.ir.limits import MAX_NESTING
 from pyir.ir.schema import Kind
 
-from .attributes import GRAMMAR
 from .format_compiler import compile_parser
 from .generic import generic_reader
 from .values import ValueParser
@@ -62,12 +61,6 @@ class Parser(ValueParser):
     def attr_dict(self, keyword: str | None = None) -> DictionaryAttr | None:
         """Reads `{...}` if it comes next, or `keyword {...}` if one is given."""
         return self.dictionary() if (self.accept(keyword) if keyword else self.peek("{")) else None
-
-    def type_is_next(self) -> bool:
-        return GRAMMAR.begins("type", self.text, self.pos)
-
-    def attribute_is_next(self) -> bool:
-        return GRAMMAR.begins("attribute", self.text, self.pos)
 
     def types(self) -> list[Type]:
         return self.comma_separated(self.type)

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from pyir.ir import DiagnosticError, IsolatedFromAbove, Operation, SymbolTable
+from pyir.ir.diagnostics import raise_together
 from pyir.ir.limits import large_work
 from pyir.ir.listeners import era
 from pyir.ir.verifier import is_known_valid, locate
@@ -68,19 +69,12 @@ class Nested(Pipeline):
                 self.run(op, verify_each=verify_each)
             except DiagnosticError as error:
                 errors.append(error)
-        _raise_all(errors)
+        raise_together(errors)
         if verify_each and targets:
             _verify(parent, f"pipeline '{self}'")
 
     def __str__(self) -> str:
         return f"{self.anchor}({super().__str__()})"
-
-
-def _raise_all(errors: list[DiagnosticError]) -> None:
-    """A failure in one function does not hide those in the others."""
-    if errors:
-        errors[0].diagnostics += [each for later in errors[1:] for each in later.diagnostics]
-        raise errors[0]
 
 
 def _verify(op: Operation, culprit: str) -> None:
@@ -105,7 +99,7 @@ def _run_pass(step: Pass, root: Operation, verify_each: bool) -> None:
                 _run_on(step, op, verify_each)
         except DiagnosticError as error:
             errors.append(error)
-    _raise_all(errors)
+    raise_together(errors)
     if verify_each and targets:  # Only the enclosing table shows whether symbols still agree.
         _verify(root, f"pass '{step.name}'")
 
